@@ -1,0 +1,7 @@
+case_sources = embed.process(
+  'cases/drag.yaml',
+  'cases/lj-liquid.yaml',
+  'cases/lj-mixed.yaml',
+  'cases/lj-wide.yaml',
+  'cases/mud-wet.yaml',
+)

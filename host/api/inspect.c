@@ -1,0 +1,40 @@
+// Describes what needs no scene: the library, the devices, and results on disk.
+#include <sys/stat.h>
+
+#include "device/catalog.h"
+#include "store/folder.h"
+#include "store/frame.h"
+
+const char *silt_version(void)
+{
+    return SILT_VERSION;
+}
+
+silt_status silt_devices_list(silt_report **report, silt_error *error)
+{
+    struct catalog catalog;
+    const silt_status status = catalog_read(&catalog, error);
+    tree *root = tree_create(SILT_LIST);
+    for (int i = 0; i < catalog.count; i++) {
+        const struct device_info *info = &catalog.devices[i];
+        tree *device = tree_add(root, NULL, SILT_MAP);
+        tree_add_number(device, "index", i);
+        tree_add_text(device, "name", info->name);
+        tree_add_text(device, "type", DEVICE_TYPE_NAMES[info->type]);
+        tree_add_text(device, "platform", info->platform);
+        tree_add_text(device, "driver", info->driver);
+        tree_add_number(device, "compute_units", info->compute_units);
+        tree_add_number(device, "memory_bytes", (double)info->memory);
+        tree_add_boolean(device, "default", i == catalog_best(&catalog, DEVICE_OTHER));
+    }
+    return tree_finish(root, status, report, error);
+}
+
+silt_status silt_results_describe(const char *path, silt_report **report, silt_error *error)
+{
+    struct stat status;
+    const bool folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    tree *root = tree_create(SILT_MAP);
+    tree_add_text(root, "kind", folder ? "run" : "frame");
+    return tree_finish(root, (folder ? folder_describe : frame_describe)(path, root, error), report, error);
+}

@@ -1,0 +1,81 @@
+// Reads fields, observables and statistics out of a simulation.
+#include <string.h>
+
+#include "api/simulation.h"
+
+static silt_status refuse_field(const char *name, silt_error *error)
+{
+    const char *names[FIELD_COUNT + 1];
+    field_names(TRAIT_OUTPUT, names);
+    struct text hint = {0};
+    text_add_suggestion(&hint, name, names);
+    error_set(error, "unknown field '%s'; %s", name, text_string(&hint));
+    text_free(&hint);
+    return SILT_BAD_INPUT;
+}
+
+silt_status silt_simulation_read(silt_simulation *simulation, const char *field, double *values,
+                                 size_t capacity, silt_error *error)
+{
+    TRY(simulation_check(simulation, error));
+    const struct model *model = &simulation->plan.model;
+    const bool images = strcmp(field, "image") == 0;
+    const int found = images ? FIELD_POSITION : field_find(field, TRAIT_OUTPUT);
+    if (found < 0)
+        return refuse_field(field, error);
+    if (!model_uses(model, found))
+        return FAIL(error, SILT_BAD_INPUT, "the scene does not use '%s'; add it to output.fields to read it", field);
+    const size_t size = simulation->count * (size_t)model->width[found];
+    if (capacity < size)
+        return FAIL(error, SILT_BAD_INPUT, "'%s' has %zu values, and there is room for %zu", field, size, capacity);
+    if (size)
+        TRY(simulation->backend->operations->read(simulation->backend, found, values, error));
+    for (size_t k = 0; k < size && found == FIELD_POSITION; k++)
+        values[k] = (images ? space_image : space_wrap)(&model->space, (int)(k % 3), values[k]);
+    return SILT_OK;
+}
+
+silt_status simulation_observe(silt_simulation *simulation, struct observation *observation,
+                               silt_error *error)
+{
+    TRY(simulation_check(simulation, error));
+    const double count = (double)simulation->count;
+    *observation = (struct observation){.step = simulation->step,
+                                        .time = (double)simulation->step * simulation->plan.model.dt,
+                                        .particle_count = count};
+    TRY(simulation->backend->operations->total(simulation->backend, &observation->totals, error));
+    observation->temperature = count > 1 ? 2 * observation->totals.kinetic_energy / (3 * count - 3) : 0;
+    return SILT_OK;
+}
+
+silt_status silt_simulation_observe(silt_simulation *simulation, silt_report **report,
+                                    silt_error *error)
+{
+    struct observation observation = {0};
+    const silt_status status = simulation_observe(simulation, &observation, error);
+    tree *root = tree_create(SILT_MAP);
+    tree_add_number(root, "step", (double)observation.step);
+    tree_add_number(root, "time", observation.time);
+    for (const struct observable *item = OBSERVABLES; item->name; item++) {
+        const double *value = observable_value(item, &observation);
+        if (item->width > 1)
+            tree_add_numbers(root, item->name, value, (size_t)item->width);
+        else
+            tree_add_number(root, item->name, *value);
+    }
+    return tree_finish(root, status, report, error);
+}
+
+silt_status silt_simulation_describe(const silt_simulation *simulation, silt_report **report,
+                                     silt_error *error)
+{
+    tree *root = tree_create(SILT_MAP);
+    tree_add_text(root, "device", simulation->backend->device_name);
+    tree_add_text(root, "kernels", simulation->backend->kernels);
+    tree_add_number(root, "particles", (double)simulation->count);
+    tree_add_number(root, "dt", simulation->plan.model.dt);
+    tree_add_number(root, "step", (double)simulation->step);
+    tree_add_number(root, "steps", (double)simulation->plan.model.schedule.steps);
+    simulation->backend->operations->describe(simulation->backend, root);
+    return tree_finish(root, SILT_OK, report, error);
+}

@@ -1,0 +1,147 @@
+// Compares a device with the reference. Runs diverge by chaos, so at each of several points both
+// start afresh from the device's state, and go only a short way.
+#include <string.h>
+
+#include "api/simulation.h"
+
+enum {
+    POINTS = 4,
+    STEPS = 20
+};
+
+// The root mean square of the difference, over that of the quantity.
+static const struct {
+    const char *name;
+    double tolerance;
+} ERRORS[] = {{"force_error", 1e-4}, {"velocity_error", 1e-3}, {"position_error", 1e-3}};
+
+enum side {
+    DEVICE,
+    REFERENCE
+};
+
+struct trial {
+    silt_simulation *sides[2];
+    struct particles before[2];
+    struct particles after[2];
+};
+
+// The root mean square of a - b over the first `count` rows; b may be NULL.
+static double spread(const struct particles *a, const struct particles *b, enum field field, size_t count)
+{
+    double sum = 0;
+    for (size_t k = 0; k < 3 * count && a->values[field]; k++) {
+        const double difference = a->values[field][k] - (b ? b->values[field][k] : 0);
+        sum += difference * difference;
+    }
+    return count ? sqrt(sum / (double)count) : 0;
+}
+
+// In a crystal or a heap at rest, the forces cancel. The error is then measured against one of
+// them: the weight, or a pair's ε/σ.
+static void typical_scales(const struct model *model, const struct particles *particles,
+                           double *force, double *acceleration)
+{
+    *force = *acceleration = 0;
+    for (size_t i = 0; i < particles->count; i++) {
+        const double mass = *particles_row(particles, FIELD_MASS, i);
+        const double radius = *particles_row(particles, FIELD_RADIUS, i);
+        const double own = mass * vector_length(model->gravity) +
+                           *particles_get(particles, FIELD_EPSILON, i) / (2 * radius * model->pair.sigma_scale);
+        *force += own / (double)particles->count;
+        *acceleration += own / mass / (double)particles->count;
+    }
+}
+
+static double relative(double difference, double size, double least)
+{
+    return difference == 0 ? 0 : difference / fmax(size, least);
+}
+
+static void measure(const struct model *model, const struct trial *trial, double errors[3])
+{
+    const struct particles *before = trial->before;
+    const struct particles *after = trial->after;
+    const size_t count = before[DEVICE].count;
+    const double time = STEPS * model->dt;
+    double force = 0;
+    double acceleration = 0;
+    typical_scales(model, &before[REFERENCE], &force, &acceleration);
+    const double speed = fmax(spread(&before[REFERENCE], NULL, FIELD_VELOCITY, count), acceleration * time);
+    errors[0] = relative(model_uses(model, FIELD_FORCE) ? spread(&before[DEVICE], &before[REFERENCE], FIELD_FORCE, count) : 0,
+                         spread(&before[REFERENCE], NULL, FIELD_FORCE, count), force);
+    errors[1] = relative(spread(&after[DEVICE], &after[REFERENCE], FIELD_VELOCITY, count),
+                         spread(&after[REFERENCE], NULL, FIELD_VELOCITY, count), speed);
+    errors[2] = relative(spread(&after[DEVICE], &after[REFERENCE], FIELD_POSITION, count),
+                         spread(&after[REFERENCE], &before[REFERENCE], FIELD_POSITION, count),
+                         fmax(acceleration * time * time / 2, 1e-3 * model->census.typical_radius));
+}
+
+static silt_status run_trial(silt_simulation *simulation, struct trial *trial, silt_error *error)
+{
+    for (int side = DEVICE; side <= REFERENCE; side++) {
+        silt_options options = SILT_OPTIONS_INIT;
+        options.device = side == DEVICE ? simulation->device : "reference";
+        options.kernels = side == DEVICE ? simulation->backend->kernels : NULL;
+        TRY(silt_simulation_copy(simulation, &options, &trial->sides[side], error));
+        TRY(simulation_read(trial->sides[side], NULL, &trial->before[side], error));
+        TRY(silt_simulation_step(trial->sides[side], STEPS, error));
+        TRY(simulation_read(trial->sides[side], NULL, &trial->after[side], error));
+    }
+    return SILT_OK;
+}
+
+static silt_status compare_here(silt_simulation *simulation, tree *points, bool *passed, silt_error *error)
+{
+    struct trial trial = {0};
+    const silt_status status = run_trial(simulation, &trial, error);
+    if (status == SILT_OK) {
+        double errors[3];
+        measure(&simulation->plan.model, &trial, errors);
+        tree *point = tree_add(points, NULL, SILT_MAP);
+        tree_add_number(point, "step", (double)simulation->step);
+        tree_add_number(point, "particles", (double)simulation->count);
+        for (int k = 0; k < 3; k++) {
+            tree_add_number(point, ERRORS[k].name, errors[k]);
+            *passed &= errors[k] <= ERRORS[k].tolerance;
+        }
+    }
+    for (int side = DEVICE; side <= REFERENCE; side++) {
+        silt_simulation_free(trial.sides[side]);
+        particles_free(&trial.before[side]);
+        particles_free(&trial.after[side]);
+    }
+    return status;
+}
+
+static silt_status verify(silt_simulation *simulation, tree *root, silt_error *error)
+{
+    if (strcmp(simulation->device, "reference") == 0)
+        return FAIL(error, SILT_BAD_INPUT, "verifying compares an OpenCL device with the reference; choose one");
+    tree_add_text(root, "device", simulation->backend->device_name);
+    tree_add_text(root, "kernels", simulation->backend->kernels);
+    tree *points = tree_add(root, "points", SILT_LIST);
+    const int64_t first = simulation->step;
+    const int64_t length = simulation->plan.model.schedule.steps - first;
+    struct pace pace = {0};
+    bool passed = true;
+    for (int point = 0; point < POINTS; point++) {
+        const int64_t step = first + length * point / (POINTS - 1);
+        if (point > 0 && step <= simulation->step)
+            continue;
+        TRY(simulation_step_to(simulation, step, &pace, error));
+        TRY(compare_here(simulation, points, &passed, error));
+    }
+    tree *tolerances = tree_add(root, "tolerances", SILT_MAP);
+    for (int k = 0; k < 3; k++)
+        tree_add_number(tolerances, ERRORS[k].name, ERRORS[k].tolerance);
+    tree_add_boolean(root, "passed", passed);
+    return SILT_OK;
+}
+
+silt_status silt_simulation_verify(silt_simulation *simulation, silt_report **report,
+                                   silt_error *error)
+{
+    tree *root = tree_create(SILT_MAP);
+    return tree_finish(root, verify(simulation, root, error), report, error);
+}

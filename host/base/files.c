@@ -1,0 +1,132 @@
+// Whole-file reading and writing.
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <iconv.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool starts_with(const struct text *text, const char *mark)
+{
+    return strncmp(text_string(text), mark, strlen(mark)) == 0;
+}
+
+static bool convert_utf16(struct text *text)
+{
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return false;
+    struct text converted = {0};
+    char *input = text->data;
+    size_t left = text->length;
+    bool valid = true;
+    while (left && valid) {
+        char block[4096];
+        char *output = block;
+        size_t room = sizeof block;
+        valid = iconv(converter, &input, &left, &output, &room) != (size_t)-1 || errno == E2BIG;
+        text_append(&converted, block, sizeof block - room);
+    }
+    iconv_close(converter);
+    text_free(text);
+    *text = converted;
+    return valid;
+}
+
+static silt_status decode(const char *path, struct text *text, silt_error *error)
+{
+    if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff")) {
+        if (!convert_utf16(text))
+            return FAIL(error, SILT_BAD_INPUT, "%s: the file is not valid UTF-16", path);
+    } else if (starts_with(text, "\xef\xbb\xbf")) {
+        text->length -= 3;
+        memmove(text->data, text->data + 3, text->length + 1);
+    }
+    if (text->failed)
+        return FAIL_MEMORY(error);
+    if (strlen(text_string(text)) != text->length)
+        return FAIL(error, SILT_BAD_INPUT, "%s: the file holds zero bytes; expected UTF-8 text",
+                    path);
+    return SILT_OK;
+}
+
+silt_status file_read_text(const char *path, struct text *text, silt_error *error)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return FAIL(error, SILT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+    char block[1 << 14];
+    size_t size = 0;
+    do {
+        size = fread(block, 1, sizeof block, file);
+        text_append(text, block, size);
+    } while (size == sizeof block && !text->failed);
+    const int cause = ferror(file) ? errno : 0;
+    fclose(file);
+    if (cause)
+        return FAIL(error, SILT_BAD_INPUT, "cannot read %s: %s", path, strerror(cause));
+    return decode(path, text, error);
+}
+
+bool file_write_all(int descriptor, const void *bytes, size_t size)
+{
+    const char *next = bytes;
+    while (size) {
+        const ssize_t written = write(descriptor, next, size);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written < 0)
+            return false;
+        next += written;
+        size -= (size_t)written;
+    }
+    return true;
+}
+
+// Returns 0, or the errno of the first call that failed.
+static int write_and_sync(const char *path, const void *bytes, size_t size)
+{
+    const int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return errno;
+    const int cause = file_write_all(descriptor, bytes, size) && !fsync(descriptor) ? 0 : errno;
+    return close(descriptor) && !cause ? errno : cause;
+}
+
+silt_status file_write_whole(const char *path, const void *bytes, size_t size, silt_error *error)
+{
+    struct text partial = {0};
+    text_add(&partial, "%s" PARTIAL_SUFFIX, path);
+    if (partial.failed)
+        return FAIL_MEMORY(error);
+    int cause = write_and_sync(partial.data, bytes, size);
+    if (!cause && rename(partial.data, path))
+        cause = errno;
+    if (cause)
+        unlink(partial.data);
+    text_free(&partial);
+    if (cause)
+        return FAIL(error, SILT_WRITE_ERROR, "cannot write %s: %s", path, strerror(cause));
+    return SILT_OK;
+}
+
+silt_status folder_create(const char *path, silt_error *error)
+{
+    char *prefix = strdup(path);
+    if (!prefix)
+        return FAIL_MEMORY(error);
+    for (char *slash = strchr(prefix, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(prefix, 0777); // a failure here shows again below
+        *slash = '/';
+    }
+    free(prefix);
+    if (mkdir(path, 0777) && errno != EEXIST)
+        return FAIL(error, SILT_WRITE_ERROR, "cannot make the folder %s: %s", path,
+                    strerror(errno));
+    return SILT_OK;
+}

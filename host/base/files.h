@@ -1,0 +1,18 @@
+// Whole-file reading and writing.
+#pragma once
+
+#include "base/text.h"
+
+// Reads a text file as UTF-8 with no byte-order mark. UTF-16 with a mark is converted.
+silt_status file_read_text(const char *path, struct text *text, silt_error *error);
+
+#define PARTIAL_SUFFIX ".partial"
+
+// Writes beside `path` under PARTIAL_SUFFIX, syncs, and renames into place.
+silt_status file_write_whole(const char *path, const void *bytes, size_t size, silt_error *error);
+
+// Writes all of the bytes, or sets errno and returns false.
+bool file_write_all(int descriptor, const void *bytes, size_t size);
+
+// Makes a folder and any missing parents.
+silt_status folder_create(const char *path, silt_error *error);

@@ -1,0 +1,31 @@
+// Array allocation and size arithmetic.
+#pragma once
+
+#include <stdint.h>
+#include <stdlib.h>
+
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+// Zeroed, and NULL only on failure, even for no items.
+static inline void *allocate(size_t count, size_t size)
+{
+    return calloc(count ? count : 1, size ? size : 1);
+}
+
+// NULL on failure, which leaves `items` as it was.
+static inline void *reallocate(void *items, size_t count, size_t size)
+{
+    if (size && count > SIZE_MAX / size)
+        return NULL;
+    return realloc(items, count && size ? count * size : 1);
+}
+
+static inline size_t divide_up(size_t value, size_t divisor)
+{
+    return (value + divisor - 1) / divisor;
+}
+
+static inline size_t round_up(size_t value, size_t multiple)
+{
+    return divide_up(value, multiple) * multiple;
+}

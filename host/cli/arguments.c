@@ -1,0 +1,118 @@
+// Parses a command's arguments, and prints its help. Options are never abbreviated, so that adding
+// one cannot break a script.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+
+static const struct {
+    const char *name;
+    const char *letter;
+    const char *value; // NULL for a flag
+    const char *help;
+} OPTIONS[OPTION_COUNT] = {
+    [OPTION_OUTPUT] = {"--output", "-o", "DIR", "the folder for the results (required)"},
+    [OPTION_DEVICE] = {"--device", NULL, "DEVICE", "auto, gpu, cpu, reference, or a number from `silt devices`"},
+    [OPTION_KERNELS] = {"--kernels", NULL, "FAMILY", "auto, gpu or cpu: force a kernel family on any device"},
+    [OPTION_SET] = {"--set", NULL, "KEY=VALUE", "override a key of the scene; may be repeated"},
+    [OPTION_OVERWRITE] = {"--overwrite", NULL, NULL, "replace a run that is in the folder"},
+    [OPTION_QUIET] = {"--quiet", "-q", NULL, "print only warnings and errors"},
+    [OPTION_TEST] = {"--test", NULL, NULL, "check each device against the reference"},
+    [OPTION_WARMUP] = {"--warmup", NULL, "N", "steps before timing (default: the case's own, or 100)"},
+    [OPTION_STEPS] = {"--steps", NULL, "N", "steps to time (default: about two seconds' worth)"},
+    [OPTION_BRIEF] = {"--brief", NULL, NULL, "leave out the stages and the reference"},
+    [OPTION_JSON] = {"--json", NULL, NULL, "print the results as JSON"},
+};
+
+static void print_help(const struct command *command)
+{
+    printf("Usage: silt %s%s [OPTIONS]\n\n%s\n\nOptions:\n", command->name, command->operands, command->details);
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        if (!(command->options >> i & 1))
+            continue;
+        char form[64];
+        snprintf(form, sizeof form, "%s%s%s %s", OPTIONS[i].letter ? OPTIONS[i].letter : "", OPTIONS[i].letter ? ", " : "",
+                 OPTIONS[i].name, OPTIONS[i].value ? OPTIONS[i].value : "");
+        printf("  %-18s %s\n", form, OPTIONS[i].help);
+    }
+    printf("  %-18s print this help\n\nExample:\n  %s\n", "-h, --help", command->example);
+}
+
+static int misuse(const struct command *command, const char *problem, const char *word)
+{
+    fprintf(stderr, "silt %s: %s%s\nUsage: silt %s%s [OPTIONS]; see `silt %s --help`\n", command->name, problem, word,
+            command->name, command->operands, command->name);
+    return SILT_BAD_INPUT;
+}
+
+static int find_option(const struct command *command, const char *word)
+{
+    const size_t length = strcspn(word, "=");
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        const bool named = strlen(OPTIONS[i].name) == length && strncmp(word, OPTIONS[i].name, length) == 0;
+        if (command->options >> i & 1 && (named || (OPTIONS[i].letter && strcmp(word, OPTIONS[i].letter) == 0)))
+            return i;
+    }
+    return -1;
+}
+
+// Reads the option at *index, and moves on to its value if that is the next word.
+static int read_option(const struct command *command, int count, char **words, int *index,
+                       struct arguments *arguments)
+{
+    const char *word = words[*index];
+    const int option = find_option(command, word);
+    const char *equals = strchr(word, '=');
+    if (option < 0)
+        return misuse(command, "unknown option ", word);
+    if (!OPTIONS[option].value) {
+        arguments->values[option] = "";
+        return equals ? misuse(command, "no value goes with ", OPTIONS[option].name) : 0;
+    }
+    const char *value = equals ? equals + 1 : (*index + 1 < count ? words[++*index] : "");
+    if (!*value)
+        return misuse(command, "a value must follow ", OPTIONS[option].name);
+    if (option == OPTION_SET && !strchr(value, '='))
+        return misuse(command, "--set takes KEY=VALUE, not ", value);
+    if (option == OPTION_SET)
+        arguments->overrides[arguments->override_count++] = value;
+    arguments->values[option] = value;
+    return 0;
+}
+
+static int parse_and_run(const struct command *command, int count, char **words, struct arguments *arguments)
+{
+    bool options_ended = false;
+    for (int i = 0; i < count; i++) {
+        if (options_ended || *words[i] != '-') {
+            arguments->operands[arguments->operand_count++] = words[i];
+        } else if (strcmp(words[i], "--") == 0) {
+            options_ended = true;
+        } else if (strcmp(words[i], "--help") == 0 || strcmp(words[i], "-h") == 0) {
+            print_help(command);
+            return 0;
+        } else if (read_option(command, count, words, &i, arguments)) {
+            return SILT_BAD_INPUT;
+        }
+    }
+    if (arguments->operand_count < command->least_operands)
+        return misuse(command, "expected", command->operands);
+    if (arguments->operand_count > command->most_operands)
+        return misuse(command, "unexpected argument ", arguments->operands[command->most_operands]);
+    if (command->options & TAKES(OUTPUT) && !arguments->values[OPTION_OUTPUT])
+        return misuse(command, "say where the results go, with ", "-o DIR");
+    return command->run(arguments);
+}
+
+int command_execute(const struct command *command, int count, char **words)
+{
+    struct arguments arguments = {.overrides = calloc((size_t)count + 1, sizeof(char *)),
+                                  .operands = calloc((size_t)count + 1, sizeof(char *))};
+    const int status = arguments.overrides && arguments.operands
+                           ? parse_and_run(command, count, words, &arguments)
+                           : exit_status(SILT_NO_MEMORY, &(silt_error){"out of memory"});
+    free(arguments.overrides);
+    free(arguments.operands);
+    return status;
+}

@@ -1,0 +1,113 @@
+// What the commands share: their arguments, and how they talk to the user.
+#pragma once
+
+#include <silt/silt.h>
+
+enum {
+    EXIT_CHECK_FAILED = 1
+};
+
+// In the order that help lists them.
+enum option_name {
+    OPTION_OUTPUT,
+    OPTION_DEVICE,
+    OPTION_KERNELS,
+    OPTION_SET,
+    OPTION_OVERWRITE,
+    OPTION_QUIET,
+    OPTION_TEST,
+    OPTION_WARMUP,
+    OPTION_STEPS,
+    OPTION_BRIEF,
+    OPTION_JSON,
+    OPTION_COUNT
+};
+
+#define TAKES(option) (1U << OPTION_##option)
+
+struct arguments {
+    const char *values[OPTION_COUNT]; // NULL if not given; "" for a flag
+    const char **overrides;
+    size_t override_count;
+    const char **operands;
+    size_t operand_count;
+};
+
+struct command {
+    const char *name;
+    const char *operands; // for the usage line
+    const char *summary;
+    const char *details;
+    const char *example;
+    unsigned options;
+    size_t least_operands;
+    size_t most_operands;
+    int (*run)(const struct arguments *arguments);
+};
+
+extern const struct command RUN_COMMAND, CHECK_COMMAND, DEVICES_COMMAND, VERIFY_COMMAND,
+    BENCH_COMMAND, INFO_COMMAND;
+
+// arguments.c: parses what follows the command's name and runs it. Returns the exit status.
+int command_execute(const struct command *command, int count, char **words);
+
+// scenes.c
+// Both apply the --set overrides. Free `scene` even if they fail.
+silt_status scene_open(const char *path, const struct arguments *arguments, silt_scene **scene,
+                       silt_error *error);
+silt_status scene_open_text(const char *text, const char *name, const struct arguments *arguments,
+                            silt_scene **scene, silt_error *error);
+// The device and kernels that the arguments ask for, with warnings going to stderr.
+silt_options options_from(const struct arguments *arguments);
+// Prints the message of a failure. Returns the exit status.
+int exit_status(silt_status status, const silt_error *error);
+
+// progress.c
+struct meter {
+    bool quiet;
+    bool terminal;
+    bool drawn; // a bar is on the present line
+    double start;
+    double shown;
+    double work; // particle-steps
+    silt_progress last;
+};
+
+double seconds_now(void);
+// Shows progress on stderr, and makes SIGINT and SIGTERM stop the run cleanly.
+void meter_attach(struct meter *meter, const struct arguments *arguments, silt_options *options);
+void meter_start(struct meter *meter);
+// Ends the bar's line, and returns the seconds since the start.
+double meter_finish(struct meter *meter);
+// The signal that asked for a stop, or 0.
+int meter_signal(void);
+
+// print.c
+// Writes one document to stdout as it is built: as JSON, or as indented text for people.
+struct printer {
+    bool json;
+    int depth;
+    bool first;
+    bool in_list[8];
+};
+
+struct printer printer_for(const struct arguments *arguments);
+// `name` is NULL at the top and inside a list.
+void print_open(struct printer *printer, const char *name, silt_kind kind);
+void print_close(struct printer *printer);
+void print_number(struct printer *printer, const char *name, double number);
+void print_boolean(struct printer *printer, const char *name, bool value);
+void print_text(struct printer *printer, const char *name, const char *text);
+void print_report(struct printer *printer, const char *name, const silt_report *report);
+// A map's members, into the map that is open.
+void print_members(struct printer *printer, const silt_report *report);
+
+static inline double number_in(const silt_report *report, const char *name)
+{
+    return silt_report_number(silt_report_find(report, name));
+}
+
+static inline const char *text_in(const silt_report *report, const char *name)
+{
+    return silt_report_text(silt_report_find(report, name));
+}

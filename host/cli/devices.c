@@ -1,0 +1,77 @@
+// silt devices: lists the OpenCL devices, and tests them.
+#include <stdio.h>
+
+#include "cli/cli.h"
+
+extern const char source_self_test[];
+
+static silt_status run_test(const struct arguments *arguments, size_t index, silt_report **report,
+                            silt_error *error)
+{
+    char device[24];
+    snprintf(device, sizeof device, "%zu", index);
+    silt_options options = options_from(arguments);
+    options.device = device;
+    silt_scene *scene = NULL;
+    silt_simulation *simulation = NULL;
+    silt_status status = silt_scene_parse(source_self_test, "self-test", &scene, error);
+    if (status == SILT_OK)
+        status = silt_simulation_create(scene, &options, &simulation, error);
+    if (status == SILT_OK)
+        status = silt_simulation_verify(simulation, report, error);
+    silt_simulation_free(simulation);
+    silt_scene_free(scene);
+    return status;
+}
+
+// Returns an exit status. A device that fails does not keep the others from their turn.
+static int test_device(const struct arguments *arguments, size_t index, struct printer *printer)
+{
+    silt_error error;
+    silt_report *report = NULL;
+    fflush(stdout);
+    const silt_status status = run_test(arguments, index, &report, &error);
+    const bool passed = number_in(report, "passed") == 1;
+    print_boolean(printer, "passed", passed);
+    if (status != SILT_OK)
+        print_text(printer, "error", error.message);
+    else if (printer->json || !passed)
+        print_report(printer, "test", report);
+    silt_report_free(report);
+    return status == SILT_BAD_INPUT ? SILT_BAD_INPUT : (passed ? 0 : EXIT_CHECK_FAILED);
+}
+
+static int devices(const struct arguments *arguments)
+{
+    silt_error error;
+    silt_report *list = NULL;
+    const silt_status status = silt_devices_list(&list, &error);
+    if (status != SILT_OK)
+        return exit_status(status, &error);
+    int worst = 0;
+    struct printer printer = printer_for(arguments);
+    print_open(&printer, NULL, SILT_MAP);
+    print_open(&printer, "devices", SILT_LIST);
+    for (size_t i = 0; i < silt_report_count(list); i++) {
+        print_open(&printer, NULL, SILT_MAP);
+        print_members(&printer, silt_report_item(list, i));
+        const int result = arguments->values[OPTION_TEST] ? test_device(arguments, i, &printer) : 0;
+        worst = result > worst ? result : worst;
+        print_close(&printer);
+    }
+    print_close(&printer);
+    print_close(&printer);
+    silt_report_free(list);
+    return worst;
+}
+
+const struct command DEVICES_COMMAND = {
+    .name = "devices",
+    .operands = "",
+    .summary = "list the OpenCL devices, and test them",
+    .details = "Lists the OpenCL devices, with the numbers that --device takes. With --test, it verifies\n"
+               "a small scene that uses every kernel on each, and exits with 1 if any fails.",
+    .example = "silt devices --test",
+    .options = TAKES(TEST) | TAKES(KERNELS) | TAKES(JSON),
+    .run = devices,
+};

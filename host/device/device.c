@@ -1,0 +1,200 @@
+// Wraps the OpenCL calls, and turns their codes into messages.
+#include "device/device.h"
+
+#include <CL/cl.h>
+
+#include "base/memory.h"
+
+enum {
+    MOST_TIMED = 512
+};
+
+struct device {
+    struct device_info info;
+    cl_context context;
+    cl_command_queue queue;
+    bool profile;
+    size_t timed_count;
+    struct {
+        cl_event event;
+        struct kernel *kernel;
+    } timed[MOST_TIMED];
+};
+
+static silt_status check(cl_int code, const char *action, const char *subject, silt_error *error)
+{
+    if (code == CL_SUCCESS)
+        return SILT_OK;
+    // Many drivers allocate at the first launch, so these codes can come from any call.
+    const bool memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_RESOURCES ||
+                        code == CL_OUT_OF_HOST_MEMORY;
+    return FAIL(error, SILT_DEVICE_ERROR, "the device failed to %s %s (OpenCL error %d)%s", action,
+                subject, code, memory ? "; it is probably out of memory" : "");
+}
+
+// Waits for the launches that are being timed, and credits their kernels.
+static void collect_times(struct device *device)
+{
+    for (size_t i = 0; i < device->timed_count; i++) {
+        cl_event event = device->timed[i].event;
+        cl_ulong start = 0;
+        cl_ulong end = 0;
+        if (!clWaitForEvents(1, &event) &&
+            !clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL) &&
+            !clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL))
+            device->timed[i].kernel->seconds += 1e-9 * (double)(end - start);
+        clReleaseEvent(event);
+    }
+    device->timed_count = 0;
+}
+
+silt_status device_open(const struct device_info *info, bool profile, struct device **device,
+                        silt_error *error)
+{
+    struct device *opened = allocate(1, sizeof *opened);
+    *device = opened;
+    if (!opened)
+        return FAIL_MEMORY(error);
+    opened->info = *info;
+    opened->profile = profile;
+    cl_device_id id = info->handle;
+    cl_int code = CL_SUCCESS;
+    opened->context = clCreateContext(NULL, 1, &id, NULL, NULL, &code);
+    TRY(check(code, "open", "a context", error));
+    opened->queue =
+        clCreateCommandQueue(opened->context, id, profile ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
+    return check(code, "open", "a queue", error);
+}
+
+void device_close(struct device *device)
+{
+    if (!device)
+        return;
+    collect_times(device);
+    if (device->queue) {
+        clFinish(device->queue);
+        clReleaseCommandQueue(device->queue);
+    }
+    if (device->context)
+        clReleaseContext(device->context);
+    free(device);
+}
+
+silt_status buffer_create(struct device *device, struct buffer *buffer, size_t size,
+                          const char *purpose, silt_error *error)
+{
+    buffer_release(buffer);
+    const cl_uint zeros[4] = {0};
+    size = round_up(size ? size : 1, sizeof zeros);
+    if (size > device->info.largest_buffer)
+        return FAIL(error, SILT_DEVICE_ERROR,
+                    "%s would take %.2f GB, and the largest buffer that %s allows is %.2f GB",
+                    purpose, 1e-9 * (double)size, device->info.name,
+                    1e-9 * (double)device->info.largest_buffer);
+    cl_int code = CL_SUCCESS;
+    buffer->handle = clCreateBuffer(device->context, CL_MEM_READ_WRITE, size, NULL, &code);
+    TRY(check(code, "allocate", purpose, error));
+    buffer->size = size;
+    return check(clEnqueueFillBuffer(device->queue, buffer->handle, zeros, sizeof zeros, 0, size, 0,
+                                     NULL, NULL),
+                 "allocate", purpose, error);
+}
+
+silt_status buffer_write(struct device *device, const struct buffer *buffer, size_t offset,
+                         size_t size, const void *bytes, silt_error *error)
+{
+    if (size == 0)
+        return SILT_OK;
+    return check(clEnqueueWriteBuffer(device->queue, buffer->handle, CL_TRUE, offset, size, bytes,
+                                      0, NULL, NULL),
+                 "write", "a buffer", error);
+}
+
+silt_status buffer_read(struct device *device, const struct buffer *buffer, size_t offset,
+                        size_t size, void *bytes, silt_error *error)
+{
+    if (size == 0)
+        return SILT_OK;
+    const cl_int code = clEnqueueReadBuffer(device->queue, buffer->handle, CL_TRUE, offset, size,
+                                            bytes, 0, NULL, NULL);
+    collect_times(device);
+    return check(code, "read", "a buffer", error);
+}
+
+void buffer_release(struct buffer *buffer)
+{
+    if (buffer->handle)
+        clReleaseMemObject(buffer->handle);
+    *buffer = (struct buffer){0};
+}
+
+static silt_status report_build_log(const struct device *device, cl_program program, cl_int code,
+                                    silt_error *error)
+{
+    size_t size = 0;
+    clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = allocate(size + 1, 1);
+    if (log)
+        clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    error_set(error, "the kernels do not compile on %s (OpenCL error %d):\n%s", device->info.name,
+              code, log ? log : "");
+    free(log);
+    return SILT_DEVICE_ERROR;
+}
+
+silt_status program_build(struct device *device, struct program *program, const char *source,
+                          const char *options, silt_error *error)
+{
+    cl_int code = CL_SUCCESS;
+    program->handle = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
+    TRY(check(code, "load", "the kernels", error));
+    cl_device_id id = device->info.handle;
+    code = clBuildProgram(program->handle, 1, &id, options, NULL, NULL);
+    return code == CL_SUCCESS ? SILT_OK : report_build_log(device, program->handle, code, error);
+}
+
+void program_release(struct program *program)
+{
+    if (program->handle)
+        clReleaseProgram(program->handle);
+    program->handle = NULL;
+}
+
+silt_status kernel_create(struct kernel *kernel, const struct program *program, const char *name,
+                          size_t group_size, silt_error *error)
+{
+    cl_int code = CL_SUCCESS;
+    *kernel = (struct kernel){clCreateKernel(program->handle, name, &code), name, group_size, 0};
+    return check(code, "create the kernel", name, error);
+}
+
+silt_status kernel_bind(struct kernel *kernel, const struct buffer *buffers, size_t count,
+                        silt_error *error)
+{
+    for (cl_uint i = 0; i < count; i++)
+        TRY(check(clSetKernelArg(kernel->handle, i, sizeof(cl_mem), &buffers[i].handle),
+                  "set the arguments of", kernel->name, error));
+    return SILT_OK;
+}
+
+silt_status kernel_launch(struct device *device, struct kernel *kernel, size_t items,
+                          silt_error *error)
+{
+    if (device->timed_count == MOST_TIMED)
+        collect_times(device);
+    const size_t global = round_up(items ? items : 1, kernel->group_size);
+    cl_event *event = device->profile ? &device->timed[device->timed_count].event : NULL;
+    TRY(check(clEnqueueNDRangeKernel(device->queue, kernel->handle, 1, NULL, &global,
+                                     &kernel->group_size, 0, NULL, event),
+              "run", kernel->name, error));
+    if (event)
+        device->timed[device->timed_count++].kernel = kernel;
+    return SILT_OK;
+}
+
+void kernel_release(struct kernel *kernel)
+{
+    if (kernel->handle)
+        clReleaseKernel(kernel->handle);
+    kernel->handle = NULL;
+}

@@ -1,0 +1,51 @@
+// One OpenCL device with an in-order queue: its buffers, programs and launches.
+#pragma once
+
+#include "device/catalog.h"
+
+struct device;
+
+// Each of these starts zeroed, and may be released more than once.
+struct buffer {
+    void *handle;
+    size_t size;
+};
+
+struct program {
+    void *handle;
+};
+
+struct kernel {
+    void *handle;
+    const char *name;
+    size_t group_size;
+    double seconds; // on the device so far, if it is profiled
+};
+
+silt_status device_open(const struct device_info *info, bool profile, struct device **device,
+                        silt_error *error);
+void device_close(struct device *device);
+
+// Replaces the buffer with one of zeros. `purpose` names it in messages.
+silt_status buffer_create(struct device *device, struct buffer *buffer, size_t size,
+                          const char *purpose, silt_error *error);
+// Both wait for the queue to empty.
+silt_status buffer_write(struct device *device, const struct buffer *buffer, size_t offset,
+                         size_t size, const void *bytes, silt_error *error);
+silt_status buffer_read(struct device *device, const struct buffer *buffer, size_t offset,
+                        size_t size, void *bytes, silt_error *error);
+void buffer_release(struct buffer *buffer);
+
+silt_status program_build(struct device *device, struct program *program, const char *source,
+                          const char *options, silt_error *error);
+void program_release(struct program *program);
+
+silt_status kernel_create(struct kernel *kernel, const struct program *program, const char *name,
+                          size_t group_size, silt_error *error);
+// Passes the buffers as the kernel's arguments, in order.
+silt_status kernel_bind(struct kernel *kernel, const struct buffer *buffers, size_t count,
+                        silt_error *error);
+// Queues at least `items` work-items, and does not wait.
+silt_status kernel_launch(struct device *device, struct kernel *kernel, size_t items,
+                          silt_error *error);
+void kernel_release(struct kernel *kernel);

@@ -1,0 +1,45 @@
+// Space: unbounded, or periodic along some axes.
+#pragma once
+
+#include <math.h>
+
+struct space {
+    double origin[3]; // where the periodic box starts
+    double period[3]; // 0 along an open axis
+};
+
+// Which copy of the periodic box a coordinate lies in.
+static inline double space_image(const struct space *space, int axis, double x)
+{
+    return space->period[axis] > 0 ? floor((x - space->origin[axis]) / space->period[axis]) : 0;
+}
+
+static inline double space_wrap(const struct space *space, int axis, double x)
+{
+    return x - space_image(space, axis, x) * space->period[axis];
+}
+
+// The shortest vector from b to a, for points less than one and a half periods apart.
+static inline void space_separation(const struct space *space, const double a[3], const double b[3],
+                                    double out[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        const double period = space->period[axis];
+        double delta = a[axis] - b[axis];
+        if (period > 0 && fabs(delta) > 0.5 * period)
+            delta -= copysign(period, delta);
+        out[axis] = delta;
+    }
+}
+
+// Between any two points, wrapped or not.
+static inline double space_distance(const struct space *space, const double a[3], const double b[3])
+{
+    double squared = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const double delta = a[axis] - b[axis];
+        const double nearest = space->period[axis] > 0 ? remainder(delta, space->period[axis]) : delta;
+        squared += nearest * nearest;
+    }
+    return sqrt(squared);
+}

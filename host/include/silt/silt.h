@@ -1,0 +1,174 @@
+/* libsilt: load or build a scene, step it, read its fields and write frames.
+ *
+ * The library never prints, exits or keeps global state. A function that can fail returns a status
+ * and, if `error` is not NULL, leaves a message there. An object may be used by one thread at a
+ * time. Every `_free` function accepts NULL. */
+#ifndef SILT_SILT_H
+#define SILT_SILT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define SILT_API __attribute__((visibility("default")))
+#else
+#define SILT_API
+#endif
+
+/* The library's version, as "major.minor.patch". */
+SILT_API const char *silt_version(void);
+
+/* ---- Errors ---- */
+
+/* Values 2 to 5 are also the exit status of the `silt` command. Later versions may add values. */
+typedef enum silt_status {
+    SILT_OK = 0,
+    SILT_BAD_INPUT = 2,    /* a bad argument, scene or input file */
+    SILT_DEVICE_ERROR = 3, /* no such device, or it failed */
+    SILT_UNSTABLE = 4,     /* the motion is no longer finite */
+    SILT_WRITE_ERROR = 5,
+    SILT_NO_MEMORY = 6,
+    SILT_STOPPED = 7 /* the progress callback asked to stop */
+} silt_status;
+
+typedef struct silt_error {
+    char message[2048];
+} silt_error;
+
+/* ---- Reports ----
+ * A tree of named values, shaped like JSON. Later versions may add names. The accessors accept
+ * NULL, so lookups can be chained. Free the root only. */
+
+typedef struct silt_report silt_report;
+
+typedef enum silt_kind {
+    SILT_NOTHING,
+    SILT_NUMBER,
+    SILT_BOOLEAN,
+    SILT_TEXT,
+    SILT_LIST,
+    SILT_MAP
+} silt_kind;
+
+SILT_API silt_kind silt_report_kind(const silt_report *report);
+/* How many children a list or map has. */
+SILT_API size_t silt_report_count(const silt_report *report);
+/* A child by position or by name; NULL if there is none. */
+SILT_API const silt_report *silt_report_item(const silt_report *report, size_t index);
+SILT_API const silt_report *silt_report_find(const silt_report *report, const char *name);
+/* The name that a value has in its map, or "". */
+SILT_API const char *silt_report_name(const silt_report *report);
+/* A number, or 0 or 1 for a boolean; NaN for anything else. */
+SILT_API double silt_report_number(const silt_report *report);
+/* A text; "" for anything else. */
+SILT_API const char *silt_report_text(const silt_report *report);
+SILT_API void silt_report_free(silt_report *report);
+
+/* ---- Scenes ----
+ * A scene is a document. Its keys are checked when it is used, so it can be built in any order. */
+
+typedef struct silt_scene silt_scene;
+
+/* Reads a YAML or JSON file. Paths in it are relative to its folder. */
+SILT_API silt_status silt_scene_load(const char *path, silt_scene **scene, silt_error *error);
+/* Reads YAML text; "silt: 1" is an empty scene to build on. `name` stands for the file in messages
+ * and in relative paths. */
+SILT_API silt_status silt_scene_parse(const char *text, const char *name, silt_scene **scene,
+                                      silt_error *error);
+/* Sets a dotted key ("time.steps", "emitters.0.count") to a YAML value. The index after a list's
+ * last appends to it, and "null" removes a key. A call that fails changes nothing. */
+SILT_API silt_status silt_scene_set(silt_scene *scene, const char *key, const char *value,
+                                    silt_error *error);
+/* Validates a scene with no device, and reports its size, time step and warnings. */
+SILT_API silt_status silt_scene_check(const silt_scene *scene, silt_report **report,
+                                      silt_error *error);
+SILT_API void silt_scene_free(silt_scene *scene);
+
+/* ---- Simulations ---- */
+
+typedef struct silt_simulation silt_simulation;
+
+/* Later versions may add members at the end. */
+typedef struct silt_progress {
+    int64_t step;
+    int64_t steps; /* where the run ends */
+    int64_t particles;
+    int64_t frames; /* written, or being written */
+} silt_progress;
+
+/* Start from SILT_OPTIONS_INIT, which records the size so that later versions can add members.
+ * Zero is the default of every other member, and NULL options are all defaults. */
+typedef struct silt_options {
+    size_t size;
+    const char *device;  /* "auto", "gpu", "cpu", "reference", or an index in the device list */
+    const char *kernels; /* the kernel family: "auto", "gpu" or "cpu" */
+    /* Called a few times a second by silt_simulation_run and _verify. Return false to stop. */
+    bool (*progress)(const silt_progress *progress, void *context);
+    void (*warning)(const char *message, void *context);
+    void *context;
+    uint64_t flags;
+} silt_options;
+
+#define SILT_OPTIONS_INIT                                                                          \
+    {                                                                                              \
+        sizeof(silt_options), NULL, NULL, NULL, NULL, NULL, 0                                      \
+    }
+
+enum {
+    SILT_OVERWRITE = 1, /* silt_simulation_run may replace an earlier run */
+    SILT_PROFILE = 2    /* time each stage for silt_simulation_describe; costs a little speed */
+};
+
+/* Compiles a scene and puts its step 0 on a device. The scene may be freed afterwards. */
+SILT_API silt_status silt_simulation_create(const silt_scene *scene, const silt_options *options,
+                                            silt_simulation **simulation, silt_error *error);
+/* A second simulation that goes on from the same state, on the same device or another. Its forces
+ * are evaluated afresh, so it agrees with the original closely but not bit for bit. */
+SILT_API silt_status silt_simulation_copy(silt_simulation *simulation, const silt_options *options,
+                                          silt_simulation **copy, silt_error *error);
+/* Takes steps, past the scene's end if asked. How they are divided among calls changes no bit. */
+SILT_API silt_status silt_simulation_step(silt_simulation *simulation, int64_t steps,
+                                          silt_error *error);
+/* How many particles there are now. */
+SILT_API size_t silt_simulation_count(const silt_simulation *simulation);
+/* Copies a field ("position", "velocity", ...) into `values`, one row a particle in id order, as a
+ * frame would hold it. `capacity` is how many doubles fit there. */
+SILT_API silt_status silt_simulation_read(silt_simulation *simulation, const char *field,
+                                          double *values, size_t capacity, silt_error *error);
+/* Reports the step, the time and the observables ("kinetic_energy", ...). */
+SILT_API silt_status silt_simulation_observe(silt_simulation *simulation, silt_report **report,
+                                             silt_error *error);
+/* Reports the device, the time step, and the work done so far. */
+SILT_API silt_status silt_simulation_describe(const silt_simulation *simulation,
+                                              silt_report **report, silt_error *error);
+/* Writes the present state as one H5MD file, replacing any at `path`. */
+SILT_API silt_status silt_simulation_write_frame(silt_simulation *simulation, const char *path,
+                                                 silt_error *error);
+/* Steps to the scene's end while another thread writes the run's folder. Unless HDF5 was built
+ * thread-safe, the program must not call it meanwhile. */
+SILT_API silt_status silt_simulation_run(silt_simulation *simulation, const char *folder,
+                                         silt_error *error);
+/* Steps to the scene's end, and compares the device with the reference at several points. The
+ * report's "passed" gives the verdict. */
+SILT_API silt_status silt_simulation_verify(silt_simulation *simulation, silt_report **report,
+                                            silt_error *error);
+SILT_API void silt_simulation_free(silt_simulation *simulation);
+
+/* ---- Devices and results ---- */
+
+/* Lists the OpenCL devices. With none, it fails and says what to install. */
+SILT_API silt_status silt_devices_list(silt_report **report, silt_error *error);
+/* Describes a run's folder or one frame. */
+SILT_API silt_status silt_results_describe(const char *path, silt_report **report,
+                                           silt_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

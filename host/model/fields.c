@@ -1,0 +1,104 @@
+// The field table.
+#include "model/fields.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/number.h"
+
+#define ATTRIBUTE (TRAIT_SETTABLE | TRAIT_OUTPUT | TRAIT_USUAL)
+
+// clang-format off
+const struct field_info FIELDS[FIELD_COUNT] = {
+    [FIELD_ID] = {"id", NULL, 1, TRAIT_OUTPUT | TRAIT_USUAL | TRAIT_INTEGER,
+        .description = "Counts from 0 by birth step, then emitter, then row. Never reused."},
+    [FIELD_POSITION] = {"position", "P", 3, ATTRIBUTE | TRAIT_EVOLVES, {1, 0, 0},
+        .description = "The centre. In frames it is wrapped into the box along periodic axes."},
+    [FIELD_VELOCITY] = {"velocity", "v", 3, ATTRIBUTE | TRAIT_EVOLVES, {1, 0, -1},
+        .description = "The velocity."},
+    [FIELD_RADIUS] = {"radius", "pscale", 1, ATTRIBUTE, {1, 0, 0}, POSITIVE,
+        .description = "The outer radius: grain_radius times water."},
+    [FIELD_MASS] = {"mass", NULL, 1, ATTRIBUTE, {0, 1, 0}, POSITIVE,
+        .description = "The mass. Unless given, it follows from density, water and grain_radius."},
+    [FIELD_SPECIES] = {"species", NULL, 1, TRAIT_OUTPUT | TRAIT_USUAL | TRAIT_INTEGER,
+        .description = "The material, numbered from 0 in scene order."},
+    [FIELD_WATER] = {"water", NULL, 1, ATTRIBUTE, {0, 0, 0}, AT_LEAST(1), .fallback = {1},
+        .description = "The swelling ratio, from 1 (dry) to the material's water.max."},
+    [FIELD_GRAIN_RADIUS] = {"grain_radius", NULL, 1, ATTRIBUTE, {1, 0, 0}, POSITIVE,
+        .description = "The radius of the sand grain inside the coat of water."},
+    [FIELD_REST] = {"rest", NULL, 3, TRAIT_OUTPUT, {1, 0, 0},
+        .description = "The position at birth."},
+    [FIELD_AIRRESIST] = {"airresist", NULL, 1, ATTRIBUTE, {0, 0, 0}, AT_LEAST(0),
+        .description = "How strongly drag pulls the velocity toward targetv."},
+    [FIELD_TARGETV] = {"targetv", NULL, 3, ATTRIBUTE, {1, 0, -1},
+        .description = "The velocity of the air."},
+    [FIELD_DRAG] = {"drag", NULL, 1, ATTRIBUTE, {0, 0, 0}, AT_LEAST(0), .fallback = {1},
+        .description = "A multiplier on airresist."},
+    [FIELD_DRAGEXP] = {"dragexp", NULL, 1, ATTRIBUTE, {0, 0, 0}, BETWEEN(1, 2), .fallback = {2},
+        .description = "Blends linear drag (1) into quadratic drag (2)."},
+    [FIELD_DRAGSHAPE] = {"dragshape", NULL, 3, ATTRIBUTE, {0, 0, 0}, AT_LEAST(0),
+        .fallback = {-1, -1, -1},
+        .description = "A drag factor for each local axis. In frames, -1 marks a particle with none."},
+    [FIELD_ORIENT] = {"orient", NULL, 4, ATTRIBUTE, {0, 0, 0}, .fallback = {0, 0, 0, 1},
+        .description = "The rotation from local to world axes, as a quaternion x, y, z, w."},
+    [FIELD_EPSILON] = {"epsilon", NULL, 1, 0, {2, 1, -2},
+        .description = "The grain's pair strength."},
+    [FIELD_DAMPING] = {"damping", NULL, 1, 0, {0, 1, -1},
+        .description = "The grain's pair damping."},
+    [FIELD_VISCOSITY] = {"viscosity", NULL, 1, 0, {0, 1, -1},
+        .description = "The grain's viscous coefficient."},
+    [FIELD_SHEAR] = {"shear", NULL, 0, TRAIT_EVOLVES, {1, 0, 0},
+        .description = "The stretch of the friction spring along each plane's two tangents."},
+    [FIELD_FORCE] = {"force", NULL, 3, TRAIT_OUTPUT | TRAIT_EVOLVES, {1, 1, -2},
+        .description = "The total force, with gravity and dashpots, without drag and viscosity."},
+};
+// clang-format on
+
+int field_find(const char *name, unsigned traits)
+{
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        const struct field_info *info = &FIELDS[field];
+        if ((info->traits & traits) == traits &&
+            (strcmp(name, info->name) == 0 || (info->alias && strcmp(name, info->alias) == 0)))
+            return field;
+    }
+    return -1;
+}
+
+int field_names(unsigned traits, const char *names[FIELD_COUNT + 1])
+{
+    int count = 0;
+    for (int field = 0; field < FIELD_COUNT; field++)
+        if ((FIELDS[field].traits & traits) == traits)
+            names[count++] = FIELDS[field].name;
+    names[count] = NULL;
+    return count;
+}
+
+bool bounds_hold(struct bounds bounds, double value)
+{
+    switch (bounds.kind) {
+    case BOUNDS_ABOVE:
+        return value > bounds.low;
+    case BOUNDS_AT_LEAST:
+        return value >= bounds.low;
+    case BOUNDS_BETWEEN:
+        return value >= bounds.low && value <= bounds.high;
+    default:
+        return true;
+    }
+}
+
+struct bounds_text bounds_describe(struct bounds bounds)
+{
+    struct bounds_text text = {""};
+    const struct number_text low = number_format(bounds.low);
+    if (bounds.kind == BOUNDS_ABOVE)
+        snprintf(text.words, sizeof text.words, " above %.24s", low.digits);
+    else if (bounds.kind == BOUNDS_AT_LEAST)
+        snprintf(text.words, sizeof text.words, " of at least %.24s", low.digits);
+    else if (bounds.kind == BOUNDS_BETWEEN)
+        snprintf(text.words, sizeof text.words, " from %.24s to %.24s", low.digits,
+                 number_format(bounds.high).digits);
+    return text;
+}

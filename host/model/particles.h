@@ -1,0 +1,41 @@
+// Particles on the host: for each field, one row of doubles a particle, in the scene's units.
+#pragma once
+
+#include "base/error.h"
+#include "model/fields.h"
+
+// Slots and ids are 32-bit on a device.
+#define MOST_PARTICLES 1000000000
+
+// Starts zeroed. Positions are not wrapped.
+struct particles {
+    size_t count;
+    int width[FIELD_COUNT]; // 0 for a field that is absent
+    double *values[FIELD_COUNT];
+};
+
+// Adds a field, unless it is there, with NaN for "not given" in every row.
+silt_status particles_add_field(struct particles *particles, enum field field, int width,
+                                silt_error *error);
+void particles_drop_field(struct particles *particles, enum field field);
+// New rows hold NaN.
+silt_status particles_resize(struct particles *particles, size_t count, silt_error *error);
+// A field that only one side has gets NaN on the other.
+silt_status particles_append(struct particles *particles, const struct particles *more,
+                             silt_error *error);
+void particles_remove(struct particles *particles, const bool *removed);
+// Gives every NaN its field's fallback.
+void particles_apply_fallbacks(struct particles *particles);
+void particles_free(struct particles *particles);
+
+static inline double *particles_row(const struct particles *particles, enum field field, size_t i)
+{
+    return particles->values[field] + i * (size_t)particles->width[field];
+}
+
+// A particle's row, or the fallback if the field is absent.
+static inline const double *particles_get(const struct particles *particles, enum field field,
+                                          size_t i)
+{
+    return particles->values[field] ? particles_row(particles, field, i) : FIELDS[field].fallback;
+}

@@ -1,0 +1,162 @@
+// Restates the model in device units, for the kernels.
+#include "base/memory.h"
+#include "pipeline/internal.h"
+
+// A tile is at least this many of the longest pair ranges. More would coarsen the quantum; fewer
+// would shrink the space that FARTHEST_TILE spans.
+static const double RANGES_PER_TILE = 16;
+
+static double power_of_two_below(double value)
+{
+    return value > 0 ? ldexp(1, ilogb(value)) : 1;
+}
+
+double units_scale(const struct units *units, struct dimension dimension)
+{
+    return ldexp(1, dimension.length * ilogb(units->length) + dimension.mass * ilogb(units->mass) +
+                        dimension.time * ilogb(units->time));
+}
+
+void units_split(const struct units *units, const struct space *space, int axis, double x,
+                 uint32_t *offset, int32_t *tile)
+{
+    const double tiles = (x - space->origin[axis]) / units->tile[axis];
+    const uint64_t quanta = (uint64_t)llrint(ldexp(tiles, 32));
+    *offset = (uint32_t)quanta;
+    *tile = (int32_t)(quanta >> 32);
+}
+
+static void choose_units(struct pipeline *pipeline)
+{
+    const struct model *model = pipeline->model;
+    const struct census *census = &model->census;
+    struct units *units = &pipeline->units;
+    units->length = power_of_two_below(2 * census->typical_radius);
+    units->mass = power_of_two_below(census->typical_mass);
+    units->time = power_of_two_below(model->dt);
+
+    const double range =
+        2 * census->paired_radius.high * model->pair.cutoff * model->pair.sigma_scale;
+    // A scene that starts out wide has room to grow a thousand times wider.
+    const double least_tile =
+        fmax(RANGES_PER_TILE * fmax(range, units->length), census->farthest * 1024 / FARTHEST_TILE);
+    for (int axis = 0; axis < 3; axis++) {
+        const double period = model->space.period[axis];
+        const int bits = period > least_tile ? ilogb(period / least_tile) : 0;
+        units->tile[axis] = period > 0 ? ldexp(period, -bits) : 2 * power_of_two_below(least_tile);
+        pipeline->constants.period_bits[axis] = period > 0 ? bits : -1;
+        pipeline->constants.quantum[axis] = (float)ldexp(units->tile[axis] / units->length, -32);
+        pipeline->constants.tiles_per_length[axis] = (float)(units->length / units->tile[axis]);
+    }
+}
+
+uint32_t constants_lay_out(const struct model *model, struct constants *constants)
+{
+    uint32_t planes = 0;
+    constants->kick_plane = 0;
+    if (model_has_contacts(model) && model->integrator == INTEGRATOR_VERLET &&
+        (model_uses(model, FIELD_AIRRESIST) || model_uses(model, FIELD_VISCOSITY)))
+        planes += model_uses(model, FIELD_DRAGSHAPE) ? 3 : 1;
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        if (field == FIELD_FORCE)
+            constants->sorted_planes = planes;
+        constants->first_plane[field] = model_uses(model, field) ? planes : ABSENT;
+        planes += (uint32_t)model->width[field] + (field == FIELD_POSITION ? TILE_PLANES : 0);
+    }
+    return planes;
+}
+
+static void set_pair_law(struct pipeline *pipeline)
+{
+    const struct model *model = pipeline->model;
+    const struct pair_law *law = &model->pair;
+    struct constants *constants = &pipeline->constants;
+    constants->sigma_scale = (float)law->sigma_scale;
+    constants->cutoff = (float)law->cutoff;
+    constants->shared_sigma =
+        (float)(2 * law->sigma_scale * model->census.paired_radius.high / pipeline->units.length);
+    constants->shared_epsilon =
+        (float)(model->census.paired_epsilon.high /
+                units_scale(&pipeline->units, FIELDS[FIELD_EPSILON].dimension));
+    if (law->shifted) {
+        constants->force_shift = (float)(12 * pow(law->cutoff, -13) - 6 * pow(law->cutoff, -7));
+        constants->energy_shift = (float)(pow(law->cutoff, -12) - pow(law->cutoff, -6));
+    }
+    constants->damping_ramp = (float)(1 / fmax(law->cutoff - 1 / law->sigma_scale, 1e-20));
+}
+
+static struct device_plane convert_plane(const struct pipeline *pipeline, const struct plane *plane)
+{
+    const struct units *units = &pipeline->units;
+    struct device_plane converted;
+    for (int axis = 0; axis < 3; axis++) {
+        // A plane runs along any periodic axis, so its place on one means nothing.
+        const struct space *space = &pipeline->model->space;
+        units_split(units, space, axis, space_wrap(space, axis, plane->point[axis]),
+                    &converted.offset[axis], &converted.tile[axis]);
+        converted.normal[axis] = (float)plane->normal[axis];
+        converted.tangents[0][axis] = (float)plane->tangents[0][axis];
+        converted.tangents[1][axis] = (float)plane->tangents[1][axis];
+        const double tile = units->tile[axis] / units->length;
+        const double coarse = round(plane->normal[axis] * 512) / 512;
+        converted.coarse_rise[axis] = (float)(coarse * tile);
+        converted.fine_rise[axis] = (float)((plane->normal[axis] - coarse) * tile);
+    }
+    return converted;
+}
+
+static silt_status upload(struct pipeline *pipeline, enum buffer_name name, const void *bytes,
+                          size_t size, silt_error *error)
+{
+    TRY(buffer_create(pipeline->device, &pipeline->buffers[name], size, "the colliders", error));
+    return buffer_write(pipeline->device, &pipeline->buffers[name], 0, size, bytes, error);
+}
+
+static silt_status upload_colliders(struct pipeline *pipeline, silt_error *error)
+{
+    const struct model *model = pipeline->model;
+    const struct units *units = &pipeline->units;
+    const double stiffness = units_scale(units, (struct dimension){0, 1, -2});
+    struct device_plane planes[MOST_PLANES];
+    float table[MOST_PLANES * MOST_MATERIALS][CONTACT_CONSTANTS];
+    size_t rows = 0;
+    for (int p = 0; p < model->plane_count; p++) {
+        planes[p] = convert_plane(pipeline, &model->planes[p]);
+        for (int material = 0; material < model->material_count; material++) {
+            const struct contact *contact = &model->planes[p].contacts[material];
+            float *row = table[rows++];
+            row[CONTACT_STIFFNESS] = (float)(contact->stiffness / stiffness);
+            row[CONTACT_MODULUS] = (float)(contact->modulus * units->length / stiffness);
+            row[CONTACT_DAMPING] = (float)(contact->damping * units->time / units->mass);
+            row[CONTACT_DAMPING_RATIO] = (float)contact->damping_ratio;
+            row[CONTACT_FRICTION] = (float)contact->friction;
+        }
+    }
+    TRY(upload(pipeline, BUFFER_PLANES, planes, (size_t)model->plane_count * sizeof *planes, error));
+    return upload(pipeline, BUFFER_CONTACTS, table, rows * sizeof *table, error);
+}
+
+silt_status constants_prepare(struct pipeline *pipeline, silt_error *error)
+{
+    const struct model *model = pipeline->model;
+    const struct units *units = &pipeline->units;
+    struct constants *constants = &pipeline->constants;
+    choose_units(pipeline);
+    set_pair_law(pipeline);
+    constants->step = (float)(model->dt / units->time);
+    for (int axis = 0; axis < 3; axis++)
+        constants->gravity[axis] =
+            (float)(model->gravity[axis] / units_scale(units, (struct dimension){1, 0, -2}));
+    // airresist has no one unit: it is a rate in the linear term, and per length in the quadratic.
+    const double mass = model->drag_ignores_mass ? 1 : units->mass;
+    constants->linear_drag = (float)(units->time / mass);
+    constants->quadratic_drag = (float)(units->length / mass);
+    constants->drag_ignores_mass = model->drag_ignores_mass;
+    constants->plane_count = (uint32_t)model->plane_count;
+    constants->material_count = (uint32_t)model->material_count;
+    TRY(buffer_create(pipeline->device, &pipeline->buffers[BUFFER_CONSTANTS], sizeof *constants,
+                      "the constants", error));
+    TRY(buffer_create(pipeline->device, &pipeline->buffers[BUFFER_CONTROL], sizeof(struct control),
+                      "the control block", error));
+    return upload_colliders(pipeline, error);
+}

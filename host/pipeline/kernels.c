@@ -1,0 +1,180 @@
+// Compiles the kernels that a model needs, and launches them in their shapes.
+#include "base/memory.h"
+#include "base/text.h"
+#include "pipeline/internal.h"
+
+// Embedded at build time, with their includes expanded.
+extern const char source_motion[];
+extern const char source_pair[];
+extern const char source_neighbors[];
+
+enum {
+    GPU_GROUP = 128,
+    GPU_MOST_ITEMS = 1 << 20, // enough to fill any GPU, and few enough that idle launches are brief
+    GPU_REDUCING_ITEMS = 1 << 14
+};
+
+enum launch_shape {
+    SINGLE,
+    EACH_SLOT,
+    EACH_PAIRED,
+    EACH_ROW,
+    REDUCE_SLOTS,
+    REDUCE_BUCKETS,
+    SCAN
+};
+
+static const struct {
+    const char *name;
+    const char *stage;
+    enum program_name program;
+    enum launch_shape shape;
+} KERNELS[KERNEL_COUNT] = {
+    [KERNEL_MEASURE_BOUNDS] = {"measure_bounds", "bin", PROGRAM_NEIGHBORS, REDUCE_BUCKETS},
+    [KERNEL_PLAN_GRIDS] = {"plan_grids", "bin", PROGRAM_NEIGHBORS, SINGLE},
+    [KERNEL_COUNT_BUCKETS] = {"count_buckets", "bin", PROGRAM_NEIGHBORS, EACH_PAIRED},
+    [KERNEL_SUM_BUCKETS] = {"sum_buckets", "bin", PROGRAM_NEIGHBORS, SCAN},
+    [KERNEL_SCAN_BUCKETS] = {"scan_buckets", "bin", PROGRAM_NEIGHBORS, SCAN},
+    [KERNEL_FILL_BUCKETS] = {"fill_buckets", "bin", PROGRAM_NEIGHBORS, EACH_PAIRED},
+    [KERNEL_ORDER_BUCKETS] = {"order_buckets", "sort", PROGRAM_NEIGHBORS, EACH_PAIRED},
+    [KERNEL_GATHER_STATE] = {"gather_state", "sort", PROGRAM_NEIGHBORS, EACH_PAIRED},
+    [KERNEL_SETTLE_STATE] = {"settle_state", "sort", PROGRAM_NEIGHBORS, EACH_PAIRED},
+    [KERNEL_LIST_NEIGHBORS] = {"list_neighbors", "list", PROGRAM_NEIGHBORS, EACH_ROW},
+    [KERNEL_BEGIN_PASS] = {"begin_pass", "motion", PROGRAM_MOTION, SINGLE},
+    [KERNEL_PAIR_FORCES] = {"pair_forces", "pair", PROGRAM_PAIR, EACH_ROW},
+    [KERNEL_ADVANCE] = {"advance", "motion", PROGRAM_MOTION, EACH_SLOT},
+    [KERNEL_PAIR_ENERGIES] = {"pair_energies", "observe", PROGRAM_PAIR, EACH_ROW},
+    [KERNEL_SUM_TOTALS] = {"sum_totals", "observe", PROGRAM_MOTION, REDUCE_SLOTS},
+};
+
+static size_t group_size(const struct pipeline *pipeline)
+{
+    size_t size = pipeline->cpu_family ? 1 : GPU_GROUP;
+    while (size > pipeline->info.largest_group)
+        size /= 2;
+    return size;
+}
+
+// Only switches are compiled in, never a scene's numbers, so that most scenes find their kernels
+// in the driver's cache.
+static void add_switches(const struct model *model, enum program_name program, struct text *options)
+{
+    const struct census *census = &model->census;
+    const bool air = model_uses(model, FIELD_AIRRESIST);
+    const struct {
+        const char *name;
+        enum program_name program;
+        bool on;
+    } switches[] = {
+        {"SIZES_VARY", PROGRAM_PAIR, census->paired_radius.low < census->paired_radius.high},
+        {"STRENGTHS_VARY", PROGRAM_PAIR, census->paired_epsilon.low < census->paired_epsilon.high},
+        {"SHIFTED", PROGRAM_PAIR, model->pair.shifted},
+        {"DAMPED", PROGRAM_PAIR, model_uses(model, FIELD_DAMPING)},
+        {"PAIRS", PROGRAM_MOTION, model_uses(model, FIELD_EPSILON)},
+        {"PLANES", PROGRAM_MOTION, model->plane_count > 0},
+        {"CONTACTS", PROGRAM_MOTION, model_has_contacts(model)},
+        {"EULER", PROGRAM_MOTION, model->integrator == INTEGRATOR_EULER},
+        {"DRAGGED", PROGRAM_MOTION, air || model_uses(model, FIELD_VISCOSITY)},
+        {"AIR", PROGRAM_MOTION, air},
+        {"QUADRATIC", PROGRAM_MOTION, air && census->quadratic_drag},
+        {"SHAPED", PROGRAM_MOTION, air && model_uses(model, FIELD_DRAGSHAPE)},
+        {"EXPLICIT_DRAG", PROGRAM_MOTION, air && model->explicit_drag},
+    };
+    for (size_t i = 0; i < LENGTH(switches); i++)
+        if (switches[i].program == program)
+            text_add(options, " -D%s=%d", switches[i].name, switches[i].on);
+}
+
+static silt_status build_program(struct pipeline *pipeline, enum program_name program,
+                                 silt_error *error)
+{
+    static const char *const sources[PROGRAM_COUNT] = {source_motion, source_pair,
+                                                       source_neighbors};
+    struct text options = {0};
+    // -w, because some drivers print warnings themselves.
+    text_add(&options, "-cl-std=CL1.2 -cl-denorms-are-zero -w -DCPU_FAMILY=%d -DGROUP_SIZE=%zu",
+             pipeline->cpu_family, group_size(pipeline));
+    add_switches(pipeline->model, program, &options);
+    const silt_status status = options.failed
+                                   ? FAIL_MEMORY(error)
+                                   : program_build(pipeline->device, &pipeline->programs[program],
+                                                   sources[program], options.data, error);
+    text_free(&options);
+    return status;
+}
+
+silt_status kernels_build(struct pipeline *pipeline, silt_error *error)
+{
+    for (int name = 0; name < KERNEL_COUNT; name++) {
+        const enum program_name program = KERNELS[name].program;
+        if (program != PROGRAM_MOTION && !model_uses(pipeline->model, FIELD_EPSILON))
+            continue;
+        if (!pipeline->programs[program].handle)
+            TRY(build_program(pipeline, program, error));
+        TRY(kernel_create(&pipeline->kernels[name], &pipeline->programs[program],
+                          KERNELS[name].name, group_size(pipeline), error));
+    }
+    return SILT_OK;
+}
+
+silt_status kernels_bind(struct pipeline *pipeline, silt_error *error)
+{
+    TRY(buffer_write(pipeline->device, &pipeline->buffers[BUFFER_CONSTANTS], 0,
+                     sizeof pipeline->constants, &pipeline->constants, error));
+    for (int name = 0; name < KERNEL_COUNT; name++)
+        if (pipeline->kernels[name].handle)
+            TRY(kernel_bind(&pipeline->kernels[name], pipeline->buffers, BUFFER_COUNT, error));
+    return SILT_OK;
+}
+
+static size_t items_for_loop(const struct pipeline *pipeline, size_t count, size_t most_on_gpu)
+{
+    if (pipeline->cpu_family)
+        return divide_up(count, CPU_SPAN);
+    return round_up(count < most_on_gpu ? count : most_on_gpu, group_size(pipeline));
+}
+
+size_t kernels_items(const struct pipeline *pipeline, enum kernel_name name)
+{
+    const struct constants *constants = &pipeline->constants;
+    switch (KERNELS[name].shape) {
+    case EACH_SLOT:
+        return items_for_loop(pipeline, constants->count, GPU_MOST_ITEMS);
+    case EACH_PAIRED:
+        return items_for_loop(pipeline, constants->paired_count, GPU_MOST_ITEMS);
+    case EACH_ROW:
+        return (size_t)constants->block_count * (pipeline->cpu_family ? 1 : BLOCK);
+    case REDUCE_SLOTS:
+        return items_for_loop(pipeline, constants->count, GPU_REDUCING_ITEMS);
+    case REDUCE_BUCKETS: // and the paired slots, whichever are more
+        return items_for_loop(pipeline,
+                              constants->bucket_count < constants->paired_count
+                                  ? constants->paired_count
+                                  : (size_t)constants->bucket_count + 1,
+                              GPU_REDUCING_ITEMS);
+    case SCAN:
+        return SCAN_PARTS * group_size(pipeline);
+    default:
+        return 1;
+    }
+}
+
+silt_status kernels_launch(struct pipeline *pipeline, enum kernel_name name, silt_error *error)
+{
+    pipeline->launches++;
+    return kernel_launch(pipeline->device, &pipeline->kernels[name], kernels_items(pipeline, name),
+                         error);
+}
+
+void kernels_describe_times(const struct pipeline *pipeline, tree *report)
+{
+    for (int name = 0; name < KERNEL_COUNT; name++) {
+        if (!pipeline->kernels[name].handle)
+            continue;
+        tree *stage = tree_find(report, KERNELS[name].stage);
+        if (stage)
+            stage->number += pipeline->kernels[name].seconds;
+        else
+            tree_add_number(report, KERNELS[name].stage, pipeline->kernels[name].seconds);
+    }
+}

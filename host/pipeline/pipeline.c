@@ -1,0 +1,69 @@
+// Creates, describes and frees the OpenCL back end.
+#include "base/memory.h"
+#include "base/text.h"
+#include "pipeline/internal.h"
+
+static void describe(const struct backend *backend, tree *report)
+{
+    const struct pipeline *pipeline = (const struct pipeline *)backend;
+    size_t bytes = 0;
+    for (int i = 0; i < BUFFER_COUNT; i++)
+        bytes += pipeline->buffers[i].size;
+    tree_add_number(report, "device_bytes", (double)bytes);
+    tree_add_number(report, "rebuilds", (double)pipeline->rebuilds);
+    tree_add_number(report, "list_growths", (double)pipeline->growths);
+    tree_add_number(report, "launches", (double)pipeline->launches);
+    tree_add_number(report, "waits", (double)pipeline->waits);
+    if (pipeline->profile)
+        kernels_describe_times(pipeline, tree_add(report, "stage_seconds", SILT_MAP));
+}
+
+static void release(struct backend *backend)
+{
+    struct pipeline *pipeline = (struct pipeline *)backend;
+    for (int i = 0; i < KERNEL_COUNT; i++)
+        kernel_release(&pipeline->kernels[i]);
+    for (int i = 0; i < PROGRAM_COUNT; i++)
+        program_release(&pipeline->programs[i]);
+    for (int i = 0; i < BUFFER_COUNT; i++)
+        buffer_release(&pipeline->buffers[i]);
+    device_close(pipeline->device);
+    free(pipeline);
+}
+
+static const struct backend_operations OPERATIONS = {
+    transfer_load, motion_advance, transfer_read, motion_total, describe, release,
+};
+
+silt_status pipeline_create(const struct model *model, const struct pipeline_options *options,
+                            struct backend **backend, silt_error *error)
+{
+    static const char *const families[] = {"auto", "gpu", "cpu", NULL};
+    const int family = text_index(options->kernels, families);
+    if (family < 0)
+        return FAIL(error, SILT_BAD_INPUT, "unknown kernel family '%s'; expected auto, gpu or cpu",
+                    options->kernels);
+    struct pipeline *pipeline = allocate(1, sizeof *pipeline);
+    if (!pipeline)
+        return FAIL_MEMORY(error);
+    *backend = &pipeline->backend;
+    pipeline->backend.operations = &OPERATIONS;
+    pipeline->model = model;
+    pipeline->profile = options->profile;
+    pipeline->cramped = options->cramped;
+
+    TRY(catalog_choose(options->device, &pipeline->info, error));
+    pipeline->cpu_family = family ? family == 2 : pipeline->info.type == DEVICE_CPU;
+    pipeline->backend.device_name = pipeline->info.name;
+    pipeline->backend.kernels = pipeline->cpu_family ? "cpu" : "gpu";
+    TRY(device_open(&pipeline->info, options->profile, &pipeline->device, error));
+    TRY(constants_prepare(pipeline, error));
+    return kernels_build(pipeline, error);
+}
+
+double pipeline_estimate_memory(const struct model *model)
+{
+    struct constants constants;
+    const double state = 4.0 * constants_lay_out(model, &constants);
+    return model->census.count * (state + neighbors_estimate_bytes(model));
+}

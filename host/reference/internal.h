@@ -1,0 +1,70 @@
+// What the parts of the reference share.
+#pragma once
+
+#include "geometry/near_pairs.h"
+#include "reference/reference.h"
+
+// What the pair force reads of a grain, together in memory.
+struct grain {
+    double position[3]; // wrapped
+    double radius;
+    double root_epsilon;
+    double root_damping;
+};
+
+struct reference {
+    struct backend backend;
+    const struct model *model;
+    struct particles state;
+    int64_t step;
+    double potential_energy;
+    double *kick; // for each particle and local axis: the share of the next force still owed
+
+    struct grain *grains;
+    struct near_pairs pairs;
+    double *listed_at; // the positions when the pairs were found
+    double skin;
+    int64_t rebuilds;
+};
+
+// neighbors.c
+silt_status neighbors_start(struct reference *reference, silt_error *error);
+silt_status neighbors_update(struct reference *reference, silt_error *error);
+
+// pair.c: adds the pair forces, and returns their energy.
+double pair_add_forces(struct reference *reference);
+
+// contact.c: `elapsed` is the time since the last call.
+void contact_add_forces(struct reference *reference, double elapsed);
+
+// drag.c
+// The law du/dt = -a u - b |u| u for one particle, with u = v - wind in its local axes.
+struct drag {
+    double wind[3];
+    double axes[3][3];
+    bool per_axis;
+    double a[3];
+    double b[3];
+};
+
+struct drag drag_of(const struct reference *reference, size_t i);
+void drag_to_local(const struct drag *drag, const double world[3], double local[3]);
+void drag_to_world(const struct drag *drag, const double local[3], double world[3]);
+// |v| as the law takes it on one axis.
+double drag_size(const struct drag *drag, const double local[3], int axis);
+
+// Over a step h from a velocity u under a steady acceleration g, the new velocity is
+// decay u + phi1 g, and the move is coast u + phi2 g.
+struct solution {
+    double decay;
+    double phi1;
+    double phi2;
+    double coast;
+};
+
+struct solution drag_solve(double a, double b, double speed, double pull, double h);
+
+// motion.c
+silt_status motion_evaluate(struct reference *reference, double elapsed, silt_error *error);
+silt_status motion_step(struct reference *reference, silt_error *error);
+silt_status motion_check(const struct reference *reference, silt_error *error);

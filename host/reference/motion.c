@@ -1,0 +1,183 @@
+// One step of the reference, with either integrator.
+#include "reference/internal.h"
+
+// One particle, as a step begins.
+struct particle {
+    double *position;
+    double *velocity;
+    double *kick;
+    double acceleration[3];
+    double explicit_drag[3]; // as an acceleration
+    double viscous_rate;
+    struct drag drag;
+};
+
+static void relative_velocity(const struct particle *particle, double u[3])
+{
+    double relative[3];
+    for (int axis = 0; axis < 3; axis++)
+        relative[axis] = particle->velocity[axis] - particle->drag.wind[axis];
+    drag_to_local(&particle->drag, relative, u);
+}
+
+static void set_relative_velocity(const struct particle *particle, const double u[3])
+{
+    drag_to_world(&particle->drag, u, particle->velocity);
+    for (int axis = 0; axis < 3; axis++)
+        particle->velocity[axis] += particle->drag.wind[axis];
+}
+
+static void make_drag_a_force(struct particle *particle)
+{
+    struct drag *drag = &particle->drag;
+    double u[3];
+    double slowing[3];
+    relative_velocity(particle, u);
+    for (int axis = 0; axis < 3; axis++) {
+        slowing[axis] = -(drag->a[axis] + drag->b[axis] * drag_size(drag, u, axis)) * u[axis];
+        drag->a[axis] = drag->b[axis] = 0;
+    }
+    drag_to_world(drag, slowing, particle->explicit_drag);
+}
+
+static void step_euler(const struct particle *particle, double h)
+{
+    const struct drag *drag = &particle->drag;
+    for (int axis = 0; axis < 3; axis++)
+        particle->velocity[axis] += (particle->acceleration[axis] + particle->explicit_drag[axis]) * h;
+    double u[3];
+    double slowed[3];
+    relative_velocity(particle, u);
+    for (int axis = 0; axis < 3; axis++) {
+        const double a = drag->a[axis];
+        const double phi = a > 0 ? -expm1(-a * h) / a : h;
+        slowed[axis] = u[axis] * exp(-a * h) / (1 + drag->b[axis] * drag_size(drag, u, axis) * phi);
+    }
+    set_relative_velocity(particle, slowed);
+    for (int axis = 0; axis < 3; axis++) {
+        particle->velocity[axis] *= exp(-particle->viscous_rate * h);
+        particle->position[axis] += particle->velocity[axis] * h;
+    }
+}
+
+// Moves under the old force. The velocity is left short of the share `kick` of that force, which
+// close_verlet takes from the new one instead.
+static void open_verlet(const struct particle *particle, double h)
+{
+    const struct drag *drag = &particle->drag;
+    double steady[3];
+    for (int axis = 0; axis < 3; axis++)
+        steady[axis] = particle->acceleration[axis] + particle->explicit_drag[axis] -
+                       particle->viscous_rate * drag->wind[axis];
+    double u[3];
+    double g[3];
+    double old[3];
+    relative_velocity(particle, u);
+    drag_to_local(drag, steady, g);
+    drag_to_local(drag, particle->acceleration, old);
+    const double midway[3] = {u[0] + g[0] * h / 2, u[1] + g[1] * h / 2, u[2] + g[2] * h / 2};
+
+    double travel[3];
+    struct solution solution;
+    for (int axis = 0; axis < 3; axis++) {
+        if (axis == 0 || drag->per_axis) {
+            const double pull = drag_size(drag, g, axis);
+            const double speed = fmax(drag_size(drag, midway, axis) - pull * h / 2, 0);
+            solution = drag_solve(drag->a[axis] + particle->viscous_rate, drag->b[axis], speed, pull, h);
+        }
+        particle->kick[axis] = solution.phi2 / h;
+        travel[axis] = solution.coast * u[axis] + solution.phi2 * g[axis];
+        u[axis] = solution.decay * u[axis] + solution.phi1 * g[axis] - particle->kick[axis] * old[axis];
+    }
+    double move[3];
+    drag_to_world(drag, travel, move);
+    for (int axis = 0; axis < 3; axis++)
+        particle->position[axis] += move[axis] + drag->wind[axis] * h;
+    set_relative_velocity(particle, u);
+}
+
+static void close_verlet(const struct particle *particle)
+{
+    double local[3];
+    double change[3];
+    drag_to_local(&particle->drag, particle->acceleration, local);
+    for (int axis = 0; axis < 3; axis++)
+        local[axis] *= particle->kick[axis];
+    drag_to_world(&particle->drag, local, change);
+    for (int axis = 0; axis < 3; axis++)
+        particle->velocity[axis] += change[axis];
+}
+
+// Everything but the explicit drag. With no air in the scene, the drag stays as it is: zero.
+static void select_particle(const struct reference *reference, size_t i, struct particle *particle)
+{
+    const struct particles *state = &reference->state;
+    const double inverse_mass = 1 / *particles_row(state, FIELD_MASS, i);
+    particle->position = particles_row(state, FIELD_POSITION, i);
+    particle->velocity = particles_row(state, FIELD_VELOCITY, i);
+    particle->kick = reference->kick + 3 * i;
+    particle->viscous_rate = *particles_get(state, FIELD_VISCOSITY, i) * inverse_mass;
+    for (int axis = 0; axis < 3; axis++)
+        particle->acceleration[axis] = particles_row(state, FIELD_FORCE, i)[axis] * inverse_mass;
+    if (model_uses(reference->model, FIELD_AIRRESIST))
+        particle->drag = drag_of(reference, i);
+}
+
+silt_status motion_evaluate(struct reference *reference, double elapsed, silt_error *error)
+{
+    const struct particles *state = &reference->state;
+    for (size_t i = 0; i < state->count; i++)
+        for (int axis = 0; axis < 3; axis++)
+            particles_row(state, FIELD_FORCE, i)[axis] =
+                *particles_row(state, FIELD_MASS, i) * reference->model->gravity[axis];
+    if (model_uses(reference->model, FIELD_EPSILON)) {
+        TRY(neighbors_update(reference, error));
+        reference->potential_energy = pair_add_forces(reference);
+    }
+    contact_add_forces(reference, elapsed);
+    return SILT_OK;
+}
+
+silt_status motion_check(const struct reference *reference, silt_error *error)
+{
+    const struct particles *state = &reference->state;
+    // Out there, a double no longer resolves a grain.
+    const struct model *model = reference->model;
+    const double farthest = 1e12 * (model->census.typical_radius + model->census.farthest) +
+                            vector_length(model->space.origin);
+    for (size_t i = 0; i < state->count; i++) {
+        const double *position = particles_row(state, FIELD_POSITION, i);
+        const double *velocity = particles_row(state, FIELD_VELOCITY, i);
+        const double *force = particles_row(state, FIELD_FORCE, i);
+        if (!(vector_dot(position, position) < farthest * farthest) ||
+            !isfinite(vector_dot(velocity, force)))
+            return backend_unstable(error, reference->step,
+                                    (int64_t)*particles_row(state, FIELD_ID, i));
+    }
+    return SILT_OK;
+}
+
+silt_status motion_step(struct reference *reference, silt_error *error)
+{
+    const struct model *model = reference->model;
+    const bool verlet = model->integrator == INTEGRATOR_VERLET;
+    struct particle particle = {0};
+    for (size_t i = 0; i < reference->state.count; i++) {
+        select_particle(reference, i, &particle);
+        if (model->explicit_drag)
+            make_drag_a_force(&particle);
+        if (verlet)
+            open_verlet(&particle, model->dt);
+        else
+            step_euler(&particle, model->dt);
+    }
+    // Before the search, which needs finite positions.
+    TRY(motion_check(reference, error));
+    TRY(motion_evaluate(reference, model->dt, error));
+    for (size_t i = 0; i < reference->state.count && verlet; i++) {
+        select_particle(reference, i, &particle);
+        close_verlet(&particle);
+    }
+    reference->step++;
+    return SILT_OK;
+}

@@ -1,0 +1,82 @@
+// Holds the reference's state behind the back-end interface.
+#include <string.h>
+
+#include "base/memory.h"
+#include "reference/internal.h"
+
+static silt_status load(struct backend *backend, const struct particles *particles, int64_t step,
+                        silt_error *error)
+{
+    struct reference *reference = (struct reference *)backend;
+    particles_free(&reference->state);
+    TRY(particles_append(&reference->state, particles, error));
+    TRY(particles_add_field(&reference->state, FIELD_FORCE, 3, error));
+    free(reference->kick);
+    reference->kick = allocate(3 * particles->count, sizeof *reference->kick);
+    if (!reference->kick)
+        return FAIL_MEMORY(error);
+    reference->step = step;
+    TRY(neighbors_start(reference, error));
+    TRY(motion_evaluate(reference, 0, error));
+    return motion_check(reference, error);
+}
+
+static silt_status advance(struct backend *backend, int64_t steps, silt_error *error)
+{
+    for (int64_t step = 0; step < steps; step++)
+        TRY(motion_step((struct reference *)backend, error));
+    return SILT_OK;
+}
+
+static silt_status read(struct backend *backend, enum field field, double *values,
+                        silt_error *error)
+{
+    (void)error;
+    const struct particles *state = &((struct reference *)backend)->state;
+    memcpy(values, state->values[field], state->count * (size_t)state->width[field] * sizeof *values);
+    return SILT_OK;
+}
+
+static silt_status total(struct backend *backend, struct totals *totals, silt_error *error)
+{
+    (void)error;
+    const struct reference *reference = (struct reference *)backend;
+    *totals = (struct totals){.potential_energy = reference->potential_energy};
+    for (size_t i = 0; i < reference->state.count; i++) {
+        const double mass = *particles_row(&reference->state, FIELD_MASS, i);
+        const double *velocity = particles_row(&reference->state, FIELD_VELOCITY, i);
+        totals->kinetic_energy += 0.5 * mass * vector_dot(velocity, velocity);
+        for (int axis = 0; axis < 3; axis++)
+            totals->momentum[axis] += mass * velocity[axis];
+    }
+    return SILT_OK;
+}
+
+static void describe(const struct backend *backend, tree *report)
+{
+    tree_add_number(report, "rebuilds", (double)((const struct reference *)backend)->rebuilds);
+}
+
+static void release(struct backend *backend)
+{
+    struct reference *reference = (struct reference *)backend;
+    particles_free(&reference->state);
+    near_pairs_free(&reference->pairs);
+    free(reference->kick);
+    free(reference->grains);
+    free(reference->listed_at);
+    free(reference);
+}
+
+silt_status reference_create(const struct model *model, struct backend **backend, silt_error *error)
+{
+    static const struct backend_operations operations = {load,  advance,  read,
+                                                         total, describe, release};
+    struct reference *reference = allocate(1, sizeof *reference);
+    if (!reference)
+        return FAIL_MEMORY(error);
+    reference->backend = (struct backend){&operations, "reference", "none"};
+    reference->model = model;
+    *backend = &reference->backend;
+    return SILT_OK;
+}

@@ -1,0 +1,107 @@
+// Compiles a scene to a plan.
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "scene/schema.h"
+#include "scene/stages.h"
+
+// First of all, since a newer scene may well have keys that are unknown here.
+static silt_status check_version(const tree *root, silt_error *error)
+{
+    const tree *node = tree_find(root, "silt");
+    double version = 0;
+    if (node && node->kind == SILT_TEXT && number_parse(node->text, &version) && version > SCENE_VERSION)
+        return REJECT(node, error, "this scene is format version %s, and this silt reads up to %d",
+                      node->text, SCENE_VERSION);
+    return SILT_OK;
+}
+
+static silt_status add_default_material(struct items *materials, silt_error *error)
+{
+    free(materials->items);
+    materials->items = allocate(1, sizeof(struct material));
+    if (!materials->items)
+        return FAIL_MEMORY(error);
+    materials->count = 1;
+    return schema_read(&MATERIAL_BLOCK, NULL, "", materials->items, error);
+}
+
+static silt_status link_materials(struct description *scene, silt_error *error)
+{
+    if (scene->materials.count > MOST_MATERIALS)
+        return REJECT(document_key(scene->node, "materials"), error,
+                      "a scene may have at most %d materials", MOST_MATERIALS);
+    if (scene->materials.count == 0)
+        TRY(add_default_material(&scene->materials, error));
+    const char *names[MOST_MATERIALS + 1] = {0};
+    for (size_t i = 0; i < scene->materials.count; i++)
+        names[i] = material_name((const struct material *)scene->materials.items + i);
+
+    struct emitter *emitters = scene->emitters.items;
+    for (struct emitter *emitter = emitters; emitter < emitters + scene->emitters.count; emitter++) {
+        if (!emitter->material && scene->materials.count > 1)
+            return REJECT(emitter->node, error, "the key 'material' is missing, and there are several");
+        const struct key key = {.type = KEY_CHOICE, .choices = names};
+        if (emitter->material)
+            TRY(value_read(&key, tree_find(emitter->node, "material"), "", &emitter->species, error));
+        emitter->material = names[emitter->species];
+    }
+    return SILT_OK;
+}
+
+static silt_status compile(const silt_scene *source, struct description *scene, struct plan *plan,
+                           silt_error *error)
+{
+    TRY(check_version(source->root, error));
+    TRY(schema_read(&SCENE_BLOCK, source->root, source->folder, scene, error));
+    if (!given(scene->time.steps) && !given(scene->time.duration))
+        return REJECT(scene->time.node, error, "give 'duration' or 'steps'");
+    TRY(link_materials(scene, error));
+    TRY(setting_compile(scene, &plan->model, error));
+    TRY(population_compile(scene, plan, error));
+    double safe_step = 0;
+    TRY(stability_compile(scene, plan, &safe_step, error));
+    TRY(timing_compile(scene, plan, safe_step, error));
+
+    struct text text = {0};
+    schema_write(&SCENE_BLOCK, scene, &text);
+    plan->text = text.data;
+    return text.failed || plan->warnings->incomplete ? FAIL_MEMORY(error) : SILT_OK;
+}
+
+silt_status plan_compile(const silt_scene *scene, struct plan *plan, silt_error *error)
+{
+    plan->warnings = tree_create(SILT_LIST);
+    if (!plan->warnings)
+        return FAIL_MEMORY(error);
+    struct description description = {0};
+    const silt_status status = compile(scene, &description, plan, error);
+    schema_release(&SCENE_BLOCK, &description);
+    return status;
+}
+
+silt_status plan_copy(const struct plan *plan, struct plan *copy, silt_error *error)
+{
+    copy->model = plan->model;
+    copy->text = strdup(plan->text);
+    copy->batches = allocate(plan->batch_count, sizeof *copy->batches);
+    if (!copy->text || !copy->batches)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < plan->batch_count; i++) {
+        struct batch *batch = &copy->batches[copy->batch_count++];
+        *batch = plan->batches[i];
+        batch->particles = (struct particles){0};
+        TRY(particles_append(&batch->particles, &plan->batches[i].particles, error));
+    }
+    return SILT_OK;
+}
+
+void plan_free(struct plan *plan)
+{
+    for (size_t i = 0; i < plan->batch_count; i++)
+        particles_free(&plan->batches[i].particles);
+    free(plan->batches);
+    free(plan->text);
+    tree_free(plan->warnings);
+}

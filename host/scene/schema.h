@@ -1,0 +1,80 @@
+// The schema table, which drives parsing, defaults, errors, the resolved scene and the reference
+// in the docs.
+#pragma once
+
+#include "scene/description.h"
+#include "scene/document.h"
+
+enum {
+    SCENE_VERSION = 1
+};
+
+enum key_type {
+    KEY_NUMBER,     // double
+    KEY_INTEGER,    // double
+    KEY_VECTOR,     // double[3]
+    KEY_INTEGERS,   // double[3]
+    KEY_WET_DRY,    // double[2]: one number, or {wet, dry}
+    KEY_BOOLEAN,    // int
+    KEY_CHOICE,     // int
+    KEY_CHOICES,    // struct name_set
+    KEY_FIELDS,     // struct name_set
+    KEY_NAME,       // const char *, borrowed from the document
+    KEY_PATH,       // char *
+    KEY_ATTRIBUTES, // struct attributes; stands for all the settable fields
+    KEY_BLOCK,      // the block's struct
+    KEY_LIST,       // struct items
+    KEY_NAMED       // struct items, from a map
+};
+
+struct block;
+
+struct key {
+    const char *name;
+    enum key_type type;
+    size_t offset;
+    const char *description;
+    const char *fallback;   // as YAML; "auto" is also accepted as a value, and leaves NaN
+    const char *instead_of; // a key that may not be given beside this one
+    const char *const *choices;
+    const struct block *block;
+    struct bounds bounds;
+    unsigned only; // bits: the values of the block's `type` that have this key; 0 for all
+    bool required;
+};
+
+struct block {
+    const char *title;
+    size_t size;
+    const struct key *keys; // ends with a NULL name; a `type` comes first
+    bool optional;          // it means something that the block is left out
+    bool positioned;        // its attributes include the position
+};
+
+extern const struct block SCENE_BLOCK;
+extern const struct block MATERIAL_BLOCK;
+
+static inline bool key_applies(const struct block *block, const struct key *key, const void *values)
+{
+    return !key->only || key->only >> *(const int *)((const char *)values + block->keys->offset) & 1;
+}
+
+// Fills a zeroed struct from a map, or from the defaults if `node` is NULL. Release it even if
+// this fails.
+silt_status schema_read(const struct block *block, const tree *node, const char *folder,
+                        void *values, silt_error *error);
+void schema_release(const struct block *block, void *values);
+
+// Adds the values as YAML that reads back to the same bits.
+void schema_write(const struct block *block, const void *values, struct text *text);
+
+// Reads one value of a key that has no parts of its own.
+silt_status value_read(const struct key *key, const tree *node, const char *folder, void *value,
+                       silt_error *error);
+silt_status value_read_attribute(enum field field, const tree *node, double value[FIELD_WIDEST],
+                                 silt_error *error);
+void value_clear(const struct key *key, void *value);
+// Rejects a node, saying what was expected and what it is.
+silt_status value_expected(const tree *node, const char *what, const char *detail, silt_error *error);
+// Rejects a key that is none of the names.
+silt_status value_unknown_key(const tree *node, const char *const *names, silt_error *error);

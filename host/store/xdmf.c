@@ -1,0 +1,55 @@
+// Writes the XDMF index. Nothing from a scene goes into it, so nothing needs escaping.
+#include "store/xdmf.h"
+
+#include "base/files.h"
+#include "base/number.h"
+
+static void add_data(struct text *text, const struct model *model, const char *file_name,
+                     enum field field, double count)
+{
+    const struct field_info *info = &FIELDS[field];
+    text_add(text, "<DataItem Format=\"HDF\" NumberType=\"%s\" Precision=\"%d\" Dimensions=\"%.0f",
+             info->traits & TRAIT_INTEGER ? "Int" : "Float", frame_value_bytes(model, field), count);
+    if (info->width > 1)
+        text_add(text, " %d", info->width);
+    text_add(text, "\">%s:/particles/all/%s/value</DataItem>", file_name, info->name);
+}
+
+void xdmf_add_frame(struct text *entries, const struct model *model, const char *file_name,
+                    const struct observation *observation)
+{
+    const double count = observation->particle_count;
+    if (count == 0) // readers refuse a grid with no points
+        return;
+    text_add(entries,
+             "<Grid Name=\"particles\" GridType=\"Uniform\">\n <Time Value=\"%s\"/>\n"
+             " <Topology TopologyType=\"Polyvertex\" NumberOfElements=\"%.0f\" NodesPerElement=\"1\"/>\n"
+             " <Geometry GeometryType=\"XYZ\">",
+             number_format(observation->time).digits, count);
+    add_data(entries, model, file_name, FIELD_POSITION, count);
+    text_add(entries, "</Geometry>\n");
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        if (!model->output.fields[field] || field == FIELD_POSITION)
+            continue;
+        const int width = FIELDS[field].width;
+        text_add(entries, " <Attribute Name=\"%s\" Center=\"Node\" AttributeType=\"%s\">",
+                 FIELDS[field].name, width == 1 ? "Scalar" : (width == 3 ? "Vector" : "Matrix"));
+        add_data(entries, model, file_name, field, count);
+        text_add(entries, "</Attribute>\n");
+    }
+    text_add(entries, "</Grid>\n");
+}
+
+silt_status xdmf_write(const struct text *entries, const char *path, silt_error *error)
+{
+    struct text text = {0};
+    text_add(&text, "<?xml version=\"1.0\"?>\n<Xdmf Version=\"2.0\">\n<Domain>\n"
+                    "<Grid Name=\"silt\" GridType=\"Collection\" CollectionType=\"Temporal\">\n");
+    text_append(&text, text_string(entries), entries->length);
+    text_add(&text, "</Grid>\n</Domain>\n</Xdmf>\n");
+    const silt_status status = text.failed || entries->failed
+                                   ? FAIL_MEMORY(error)
+                                   : file_write_whole(path, text.data, text.length, error);
+    text_free(&text);
+    return status;
+}

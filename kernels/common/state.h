@@ -1,0 +1,118 @@
+// How kernels reach the state, and how they share out the slots.
+#pragma once
+
+#include "common/layout.h"
+#include "common/real.h"
+
+// Every kernel takes the same arguments, so the host binds them in one place. `sites` and
+// `motions` repeat what the pair force reads of a neighbour, four words to a slot.
+#define KERNEL(name)                                                                               \
+    kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void name(                      \
+        constant struct constants *restrict c, global struct control *restrict control,            \
+        global uint *restrict state, global uint *restrict work, global uint4 *restrict sites,     \
+        global uint4 *restrict motions, global uint *restrict list, global uint *restrict buckets, \
+        global uint *restrict partials, constant struct device_plane *restrict planes,             \
+        global const float *restrict contacts)
+
+#define PLANE(buffer, plane) ((buffer) + (size_t)(plane)*c->stride)
+#define FLOAT_PLANE(buffer, plane) ((global float *)PLANE(buffer, plane))
+#define FIELD(field, component) PLANE(state, c->first_plane[field] + (component))
+#define FLOAT_FIELD(field, component) ((global float *)FIELD(field, component))
+
+// FOR_EACH visits single items, and FOR_EACH_BUNDLE the first of each LANES. A CPU work-item takes
+// a run of them; GPU work-items take turns, so that their accesses coalesce.
+#if CPU_FAMILY
+#define FOR_SPAN(i, count, increment)                                                              \
+    for (uint i = get_global_id(0) * CPU_SPAN,                                                     \
+              span_end = i + CPU_SPAN < (count) ? i + CPU_SPAN : (count);                          \
+         i < span_end; i += (increment))
+#define FOR_EACH(i, count) FOR_SPAN(i, count, 1)
+#define FOR_EACH_BUNDLE(i, count) FOR_SPAN(i, count, LANES)
+#else
+#define FOR_EACH(i, count) for (uint i = get_global_id(0); i < (count); i += get_global_size(0))
+#define FOR_EACH_BUNDLE FOR_EACH
+#endif
+
+// The bundle of LANES slots from i on. Planes are padded, so the last bundle is whole.
+#define BITS_AT(plane, i) (*(global bits *)((plane) + (i)))
+#define REAL_AT(plane, i) (*(global real *)((plane) + (i)))
+
+// A field that the scene may not use.
+#define FIELD_OR(field, component, i, fallback)                                                    \
+    (c->first_plane[field] == ABSENT ? (real)(fallback) : REAL_AT(FIELD(field, component), i))
+
+#if CPU_FAMILY
+
+// Transposes the 4 x 4 matrix in each half of four vectors.
+INLINE void transpose_halves(const bits in[4], bits out[4])
+{
+    const bits low01 = (bits)(in[0].s0, in[1].s0, in[0].s1, in[1].s1, //
+                              in[0].s4, in[1].s4, in[0].s5, in[1].s5);
+    const bits high01 = (bits)(in[0].s2, in[1].s2, in[0].s3, in[1].s3, //
+                               in[0].s6, in[1].s6, in[0].s7, in[1].s7);
+    const bits low23 = (bits)(in[2].s0, in[3].s0, in[2].s1, in[3].s1, //
+                              in[2].s4, in[3].s4, in[2].s5, in[3].s5);
+    const bits high23 = (bits)(in[2].s2, in[3].s2, in[2].s3, in[3].s3, //
+                               in[2].s6, in[3].s6, in[2].s7, in[3].s7);
+    out[0] = (bits)(low01.s01, low23.s01, low01.s45, low23.s45);
+    out[1] = (bits)(low01.s23, low23.s23, low01.s67, low23.s67);
+    out[2] = (bits)(high01.s01, high23.s01, high01.s45, high23.s45);
+    out[3] = (bits)(high01.s23, high23.s23, high01.s67, high23.s67);
+}
+
+INLINE void gather_records(global const uint4 *records, global const uint *slots, bits words[4])
+{
+    bits rows[4];
+    UNROLLED
+    for (int k = 0; k < 4; k++)
+        rows[k] = (bits)(records[slots[k]], records[slots[k + 4]]);
+    transpose_halves(rows, words);
+}
+
+INLINE void store_records(global uint4 *records, const bits words[4])
+{
+    bits rows[4];
+    transpose_halves(words, rows);
+    UNROLLED
+    for (int k = 0; k < 4; k++) {
+        records[k] = rows[k].lo;
+        records[k + 4] = rows[k].hi;
+    }
+}
+
+#else
+
+INLINE void gather_records(global const uint4 *records, global const uint *slots, bits words[4])
+{
+    const uint4 record = records[*slots];
+    words[0] = record.x;
+    words[1] = record.y;
+    words[2] = record.z;
+    words[3] = record.w;
+}
+
+INLINE void store_records(global uint4 *records, const bits words[4])
+{
+    *records = (uint4)(words[0], words[1], words[2], words[3]);
+}
+
+#endif
+
+// Copies a bundle's state to where the pair force reads it.
+INLINE void publish(constant struct constants *c, global uint *state, global uint4 *sites,
+                    global uint4 *motions, uint i)
+{
+    bits words[4];
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        words[axis] = BITS_AT(FIELD(FIELD_POSITION, axis), i);
+    words[3] = as_bits(c->sigma_scale * REAL_AT(FIELD(FIELD_RADIUS, 0), i));
+    store_records(sites + i, words);
+    if (c->first_plane[FIELD_DAMPING] != ABSENT) {
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++)
+            words[axis] = BITS_AT(FIELD(FIELD_VELOCITY, axis), i);
+        words[3] = as_bits(real_sqrt(REAL_AT(FIELD(FIELD_DAMPING, 0), i)));
+        store_records(motions + i, words);
+    }
+}

@@ -1,0 +1,8 @@
+embed = generator(
+  executable('embed', 'embed.c', native: true, override_options: ['b_sanitize=none']),
+  arguments: [meson.current_source_dir(), '@INPUT@', '@OUTPUT@', '@DEPFILE@'],
+  output: '@BASENAME@_source.c',
+  depfile: '@BASENAME@_source.d',
+)
+
+kernel_sources = embed.process('forces/pair.cl', 'motion/motion.cl', 'neighbors/neighbors.cl')

@@ -1,0 +1,163 @@
+// Drag and viscosity: du/dt = -a u - b |u| u, for the velocity u through the air, along each of a
+// particle's own axes. docs/model.md derives how Verlet takes them together with a force.
+// Switches: AIR, QUADRATIC, SHAPED, EXPLICIT_DRAG.
+#pragma once
+
+#include "common/state.h"
+#include "motion/decay.h"
+
+// With no shapes in the scene, the three axes share one solution.
+#define DRAG_AXES (SHAPED ? 3 : 1)
+#define DRAG_AXIS(axis) (SHAPED ? (axis) : 0)
+
+struct drag {
+    real wind[3];
+    real axes[3][3]; // the local axes in the world
+    mask isotropic;
+    real linear[3]; // a h, for each axis
+    real quadratic[3]; // b h
+    real viscous;   // μ h / m
+};
+
+INLINE void load_axes(constant struct constants *c, global uint *state, uint i, real axes[3][3])
+{
+    const real x = FIELD_OR(FIELD_ORIENT, 0, i, 0.0f);
+    const real y = FIELD_OR(FIELD_ORIENT, 1, i, 0.0f);
+    const real z = FIELD_OR(FIELD_ORIENT, 2, i, 0.0f);
+    const real w = FIELD_OR(FIELD_ORIENT, 3, i, 1.0f);
+    axes[0][0] = 1.0f - 2.0f * (y * y + z * z);
+    axes[0][1] = 2.0f * (x * y + z * w);
+    axes[0][2] = 2.0f * (x * z - y * w);
+    axes[1][0] = 2.0f * (x * y - z * w);
+    axes[1][1] = 1.0f - 2.0f * (x * x + z * z);
+    axes[1][2] = 2.0f * (y * z + x * w);
+    axes[2][0] = 2.0f * (x * z + y * w);
+    axes[2][1] = 2.0f * (y * z - x * w);
+    axes[2][2] = 1.0f - 2.0f * (x * x + y * y);
+}
+
+INLINE void load_drag(constant struct constants *c, global uint *state, uint i, real inverse_mass,
+                      struct drag *drag)
+{
+    drag->viscous = FIELD_OR(FIELD_VISCOSITY, 0, i, 0.0f) * inverse_mass * c->step;
+    real rate = 0.0f;
+    if (AIR)
+        rate = REAL_AT(FIELD(FIELD_AIRRESIST, 0), i) * FIELD_OR(FIELD_DRAG, 0, i, 1.0f) *
+               (c->drag_ignores_mass ? (real)c->step : inverse_mass * c->step);
+    const real exponent = QUADRATIC ? FIELD_OR(FIELD_DRAGEXP, 0, i, 2.0f) : (real)1.0f;
+    if (SHAPED) {
+        drag->isotropic = REAL_AT(FIELD(FIELD_DRAGSHAPE, 0), i) < 0.0f;
+        load_axes(c, state, i, drag->axes);
+    }
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+        drag->wind[axis] = AIR ? FIELD_OR(FIELD_TARGETV, axis, i, 0.0f) : (real)0.0f;
+        // "No shape" is stored as -1, which makes a factor of 1 here.
+        const real factor = SHAPED ? real_abs(REAL_AT(FIELD(FIELD_DRAGSHAPE, axis), i)) : (real)1.0f;
+        drag->linear[axis] = rate * factor * (2.0f - exponent) * c->linear_drag;
+        drag->quadratic[axis] = rate * factor * (exponent - 1.0f) * c->quadratic_drag;
+    }
+}
+
+INLINE void to_local(const struct drag *drag, const real world[3], real turned[3])
+{
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        turned[axis] = SHAPED ? dot3(drag->axes[axis], world) : world[axis];
+}
+
+INLINE void to_world(const struct drag *drag, const real turned[3], real world[3])
+{
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        world[axis] = SHAPED ? turned[0] * drag->axes[0][axis] + turned[1] * drag->axes[1][axis] +
+                                   turned[2] * drag->axes[2][axis]
+                             : turned[axis];
+}
+
+INLINE void velocity_through_air(const struct drag *drag, const real velocity[3], real u[3])
+{
+    const real relative[3] = {velocity[0] - drag->wind[0], velocity[1] - drag->wind[1],
+                              velocity[2] - drag->wind[2]};
+    to_local(drag, relative, u);
+}
+
+// What the law means by the size of a local vector on this axis.
+INLINE real size_on_axis(const struct drag *drag, const real v[3], int axis)
+{
+    const real length = real_sqrt(dot3(v, v));
+    if (SHAPED)
+        return drag->isotropic ? length : real_abs(v[axis]);
+    return length;
+}
+
+// How one axis responds over a step to its velocity u and a steady acceleration g:
+//   u' = kept u + push g h,   move = (coast u + fall g h) h.
+struct response {
+    real kept;
+    real lost; // 1 - kept, without the cancellation
+    real push;
+    real coast;
+    real fall;
+};
+
+// `speed` is |u| and `pull` is |g| h. The quadratic term is replaced by its mean over the step.
+INLINE struct response respond(real linear, real quadratic, real speed, real pull)
+{
+    real rate = linear;
+    real shortening = 1.0f;
+    if (QUADRATIC) {
+        const real approach = real_sqrt(linear * linear + 4.0f * quadratic * pull);
+        const real first = decay_of(approach).first;
+        const real excess = (quadratic * speed - 0.5f * (approach - linear)) * first;
+        const real ratio = log_ratio(excess);
+        rate = real_max(0.5f * (approach + linear) + excess * ratio, 0.0f);
+        shortening = excess > 1e-6f ? first * ratio * (1.0f + excess) * (approach + excess * ratio) /
+                                          (approach * first + excess)
+                                    : 1.0f;
+    }
+    const struct decay decay = decay_of(rate);
+    const struct response response = {decay.kept, rate * decay.first, decay.first,
+                                      decay.first * shortening, decay.second};
+    return response;
+}
+
+// Sets the velocity to the wind plus `kept u + extra`. Weak drag is applied as a change instead, so
+// that none leaves the velocity exactly as it was.
+INLINE void apply_response(const struct drag *drag, const struct response responses[3],
+                           const real u[3], const real extra[3], real velocity[3])
+{
+    mask weak = responses[0].lost < 0.5f;
+    UNROLLED
+    for (int axis = 1; axis < DRAG_AXES; axis++)
+        weak &= responses[axis].lost < 0.5f;
+    real turned[3];
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+        const struct response *response = &responses[DRAG_AXIS(axis)];
+        turned[axis] = (weak ? -response->lost : response->kept) * u[axis] + extra[axis];
+    }
+    real world[3];
+    to_world(drag, turned, world);
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        velocity[axis] = (weak ? velocity[axis] : drag->wind[axis]) + world[axis];
+}
+
+// Moves the air's part of the drag into an ordinary change of velocity.
+INLINE void make_drag_explicit(struct drag *drag, const real velocity[3], real impulse[3])
+{
+    real u[3];
+    real turned[3];
+    real world[3];
+    velocity_through_air(drag, velocity, u);
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+        turned[axis] = (drag->linear[axis] + drag->quadratic[axis] * size_on_axis(drag, u, axis)) * u[axis];
+        drag->linear[axis] = drag->quadratic[axis] = 0.0f;
+    }
+    to_world(drag, turned, world);
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        impulse[axis] -= world[axis];
+}

@@ -1,0 +1,130 @@
+// The two integrators. A step opens with the old force, which moves the particle, and closes with
+// the new one. `impulse` is F h / m throughout.
+//
+// Verlet holds back a share of the opening impulse, the "kick", and gives the same share of the
+// closing one. The share is a half without drag. With drag it is kept in the kick planes.
+// Switches: EULER, DRAGGED (air or viscosity), CONTACTS (the force depends on the position).
+#pragma once
+
+#include "motion/drag.h"
+
+#define KICK_AT(axis, i) REAL_AT(PLANE(state, c->kick_plane + DRAG_AXIS(axis)), i)
+
+INLINE void open_euler(constant struct constants *c, const struct drag *drag, const real impulse[3],
+                       real velocity[3], real move[3])
+{
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        velocity[axis] += impulse[axis];
+    if (AIR) {
+        const real nothing[3] = {0.0f, 0.0f, 0.0f};
+        real u[3];
+        struct response responses[3];
+        velocity_through_air(drag, velocity, u);
+        UNROLLED
+        for (int axis = 0; axis < DRAG_AXES; axis++)
+            responses[axis] = respond(drag->linear[axis], drag->quadratic[axis],
+                                      size_on_axis(drag, u, axis), 0.0f);
+        apply_response(drag, responses, u, nothing, velocity);
+    }
+    const real kept = DRAGGED ? decay_of(drag->viscous).kept : (real)1.0f;
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+        velocity[axis] *= kept;
+        move[axis] = velocity[axis] * c->step;
+    }
+}
+
+INLINE void open_plain_verlet(constant struct constants *c, const real impulse[3], real velocity[3],
+                              real move[3])
+{
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+        const real midway = velocity[axis] + 0.5f * impulse[axis];
+        move[axis] = midway * c->step;
+        velocity[axis] = CONTACTS ? midway : velocity[axis] + impulse[axis];
+    }
+}
+
+// `steady` is the impulse with any explicit drag in it.
+INLINE void open_dragged_verlet(constant struct constants *c, global uint *state, uint i,
+                                const struct drag *drag, const real impulse[3],
+                                const real steady[3], real velocity[3], real move[3])
+{
+    // Viscosity pulls toward rest, which as seen from the air is one more steady force.
+    real world[3];
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        world[axis] = steady[axis] - drag->viscous * drag->wind[axis];
+    real u[3];
+    real g[3];
+    real held[3];
+    velocity_through_air(drag, velocity, u);
+    to_local(drag, world, g);
+    to_local(drag, impulse, held);
+
+    const real midway[3] = {u[0] + 0.5f * g[0], u[1] + 0.5f * g[1], u[2] + 0.5f * g[2]};
+    struct response responses[3];
+    UNROLLED
+    for (int axis = 0; axis < DRAG_AXES; axis++) {
+        const real pull = size_on_axis(drag, g, axis);
+        const real speed = real_max(size_on_axis(drag, midway, axis) - 0.5f * pull, 0.0f);
+        responses[axis] =
+            respond(drag->linear[axis] + drag->viscous, drag->quadratic[axis], speed, pull);
+        if (CONTACTS)
+            KICK_AT(axis, i) = responses[axis].fall;
+    }
+
+    real extra[3];
+    real travel[3];
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+        const struct response *response = &responses[DRAG_AXIS(axis)];
+        extra[axis] = response->push * g[axis];
+        if (CONTACTS)
+            extra[axis] -= response->fall * held[axis];
+        travel[axis] = response->coast * u[axis] + response->fall * g[axis];
+    }
+    to_world(drag, travel, move);
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        move[axis] = (move[axis] + drag->wind[axis]) * c->step;
+    apply_response(drag, responses, u, extra, velocity);
+}
+
+INLINE void open_step(constant struct constants *c, global uint *state, uint i, real inverse_mass,
+                      const real impulse[3], real velocity[3], real move[3])
+{
+    struct drag drag;
+    real steady[3] = {impulse[0], impulse[1], impulse[2]};
+    if (DRAGGED)
+        load_drag(c, state, i, inverse_mass, &drag);
+    if (EXPLICIT_DRAG)
+        make_drag_explicit(&drag, velocity, steady);
+    if (EULER)
+        open_euler(c, &drag, steady, velocity, move);
+    else if (DRAGGED)
+        open_dragged_verlet(c, state, i, &drag, impulse, steady, velocity, move);
+    else
+        open_plain_verlet(c, impulse, velocity, move);
+}
+
+INLINE void close_step(constant struct constants *c, global uint *state, uint i,
+                       const real impulse[3], real velocity[3])
+{
+    if (EULER || !CONTACTS)
+        return;
+    struct drag drag;
+    if (SHAPED)
+        load_axes(c, state, i, drag.axes);
+    real turned[3];
+    real world[3];
+    to_local(&drag, impulse, turned);
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        turned[axis] *= DRAGGED ? KICK_AT(axis, i) : (real)0.5f;
+    to_world(&drag, turned, world);
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        velocity[axis] += world[axis];
+}

@@ -1,0 +1,35 @@
+// Sums the observables. Each work-item leaves compensated partial sums, which the host adds in
+// double precision and in a fixed order.
+#pragma once
+
+#include "common/state.h"
+
+KERNEL(sum_totals)
+{
+    float sums[TOTAL_COUNT] = {0, 0, 0, 0, 0};
+    float errors[TOTAL_COUNT] = {0, 0, 0, 0, 0};
+    FOR_EACH (i, c->count) {
+        float terms[TOTAL_COUNT];
+        terms[0] = 0;
+        terms[1] = i < c->paired_count ? FLOAT_PLANE(work, WORK_ENERGY)[i] : 0;
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++) {
+            const float velocity = FLOAT_FIELD(FIELD_VELOCITY, axis)[i];
+            terms[2 + axis] = FLOAT_FIELD(FIELD_MASS, 0)[i] * velocity;
+            terms[0] += 0.5f * terms[2 + axis] * velocity;
+        }
+        UNROLLED
+        for (int k = 0; k < TOTAL_COUNT; k++) {
+            // Knuth's two-sum finds the rounding error exactly.
+            const float sum = sums[k] + terms[k];
+            const float added = sum - sums[k];
+            errors[k] += (sums[k] - (sum - added)) + (terms[k] - added);
+            sums[k] = sum;
+        }
+    }
+    UNROLLED
+    for (int k = 0; k < TOTAL_COUNT; k++) {
+        partials[(get_global_id(0) * TOTAL_COUNT + k) * 2] = as_uint(sums[k]);
+        partials[(get_global_id(0) * TOTAL_COUNT + k) * 2 + 1] = as_uint(errors[k]);
+    }
+}

@@ -1,0 +1,130 @@
+// Sorts the slots by level, bucket and id. The order depends on the positions alone, never on
+// which work-item came first. The kernels run in the order written.
+#pragma once
+
+#include "neighbors/grid.h"
+#include "primitives/scan.h"
+
+KERNEL(measure_bounds)
+{
+    if (!rebuilding(control))
+        return;
+    FOR_EACH (bucket, c->bucket_count + 1)
+        buckets[bucket] = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        if (c->period_bits[axis] >= 0)
+            continue;
+        int lowest = INT_MAX;
+        int highest = INT_MIN;
+        FOR_EACH (i, c->paired_count) {
+            const int place = (int)(coordinate(c, state, i, axis) >> BOUNDS_SHIFT);
+            lowest = place < lowest ? place : lowest;
+            highest = place > highest ? place : highest;
+        }
+        if (lowest <= highest) {
+            atomic_min(&control->lowest[axis], lowest);
+            atomic_max(&control->highest[axis], highest);
+        }
+    }
+}
+
+KERNEL(plan_grids)
+{
+    if (get_global_id(0) > 0 || !rebuilding(control))
+        return;
+    uint span[3];
+    plan_window(c, control, span);
+    for (uint level = 0; level < c->level_count; level++)
+        plan_grid(c, control, &c->levels[level], span, &control->grids[level]);
+    control->rebuilt = 1;
+}
+
+KERNEL(count_buckets)
+{
+    if (!rebuilding(control))
+        return;
+    FOR_EACH (i, c->paired_count) {
+        const uint level = level_of_slot(c, i);
+        global const struct grid *grid = &control->grids[level];
+        uint cell[3];
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++)
+            cell[axis] = cell_of(grid, spot_of(c, control, state, i, axis), axis);
+        const uint bucket =
+            first_bucket_of(&c->levels[level], grid, row_of(grid, cell[1], cell[2])) +
+            cell[0] % grid->row_buckets;
+        PLANE(work, WORK_BUCKET)[i] = bucket;
+        atomic_inc(&buckets[bucket]);
+    }
+}
+
+// A count of zero stands in for an early return, which some compilers mishandle before a barrier.
+KERNEL(sum_buckets)
+{
+    local uint shared[GROUP_SIZE];
+    scan_sum_parts(buckets, rebuilding(control) ? c->bucket_count + 1 : 0, partials, shared);
+}
+
+KERNEL(scan_buckets)
+{
+    local uint shared[GROUP_SIZE];
+    scan_within_parts(buckets, rebuilding(control) ? c->bucket_count + 1 : 0, partials, shared);
+}
+
+// Counts each bucket down from its end, which leaves its start.
+KERNEL(fill_buckets)
+{
+    if (!rebuilding(control))
+        return;
+    FOR_EACH (i, c->paired_count)
+        PLANE(work, WORK_MEMBER)[atomic_dec(&buckets[PLANE(work, WORK_BUCKET)[i]]) - 1] = i;
+}
+
+KERNEL(order_buckets)
+{
+    if (!rebuilding(control))
+        return;
+    global const uint *ids = FIELD(FIELD_ID, 0);
+    FOR_EACH (i, c->paired_count) {
+        const uint bucket = PLANE(work, WORK_BUCKET)[i];
+        uint slot = buckets[bucket];
+        for (uint member = slot; member < buckets[bucket + 1]; member++)
+            slot += ids[PLANE(work, WORK_MEMBER)[member]] < ids[i];
+        PLANE(work, WORK_SOURCE)[slot] = i;
+    }
+}
+
+// The old neighbour list is of no more use, so its buffer holds the state on the way.
+KERNEL(gather_state)
+{
+    if (!rebuilding(control))
+        return;
+    for (uint plane = 0; plane < c->sorted_planes; plane++)
+        FOR_EACH (i, c->paired_count)
+            PLANE(list, plane)[i] = PLANE(state, plane)[PLANE(work, WORK_SOURCE)[i]];
+}
+
+// Each work-item reads back only the slots that it has just written.
+KERNEL(settle_state)
+{
+    if (!rebuilding(control))
+        return;
+    for (uint plane = 0; plane < c->sorted_planes; plane++)
+        FOR_EACH (i, c->paired_count)
+            PLANE(state, plane)[i] = PLANE(list, plane)[i];
+    FOR_EACH_BUNDLE (i, c->paired_count) {
+        publish(c, state, sites, motions, i);
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++)
+            BITS_AT(PLANE(work, WORK_ANCHOR + axis), i) = BITS_AT(FIELD(FIELD_POSITION, axis), i);
+        REAL_AT(PLANE(work, WORK_ROOT_EPSILON), i) = real_sqrt(REAL_AT(FIELD(FIELD_EPSILON, 0), i));
+    }
+    FOR_EACH (i, c->paired_count) {
+        global const struct grid *grid = &control->grids[level_of_slot(c, i)];
+        uint spot[3];
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++)
+            PLANE(work, WORK_SPOT + axis)[i] = spot[axis] = spot_of(c, control, state, i, axis);
+        PLANE(work, WORK_ROW)[i] = row_of(grid, cell_of(grid, spot[1], 1), cell_of(grid, spot[2], 2));
+    }
+}
