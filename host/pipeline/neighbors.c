@@ -37,6 +37,9 @@ static int size_class(const struct pipeline *pipeline, const struct particles *p
         return UNPAIRED;
     const int halvings = ilogb(pipeline->model->census.paired_radius.high /
                                *particles_row(particles, FIELD_RADIUS, i));
+    // A radius that has been through a float can be a little over the census's largest.
+    if (halvings < 0)
+        return 0;
     return halvings < MOST_LEVELS ? halvings : MOST_LEVELS - 1;
 }
 

@@ -14,7 +14,8 @@ static void touch(const struct particles *state, size_t i, const struct plane *p
 {
     const double radius = *particles_row(state, FIELD_RADIUS, i);
     const double depth = radius - plane_height(plane, particles_row(state, FIELD_POSITION, i));
-    if (depth <= 0) {
+    // The dashpot starts with a jump, so a grain placed just touching must not be left to rounding.
+    if (depth <= 1e-6 * radius) {
         shear[0] = shear[1] = 0;
         return;
     }

@@ -21,7 +21,8 @@ INLINE void add_contact(constant struct constants *c, global uint *state, uint i
     constant struct device_plane *plane = &planes[index];
     const real radius = REAL_AT(FIELD(FIELD_RADIUS, 0), i);
     const real depth = radius - height_above(c, state, i, plane);
-    const mask touching = depth > 0.0f;
+    // The dashpot starts with a jump, so a grain placed just touching must not be left to rounding.
+    const mask touching = depth > 1e-6f * radius;
     real shear[2] = {0.0f, 0.0f};
     if (any_lane(touching)) {
         const bits at = (index * c->material_count + BITS_AT(FIELD(FIELD_SPECIES, 0), i)) *
