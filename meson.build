@@ -58,4 +58,10 @@ install_data(
   install_dir: get_option('datadir') / 'bash-completion' / 'completions',
 )
 install_subdir('scenes', install_dir: get_option('datadir') / 'silt')
+install_subdir(
+  'docs',
+  install_dir: get_option('datadir') / 'doc' / 'silt',
+  strip_directory: true,
+  exclude_files: 'silt.1',
+)
 install_man('docs/silt.1')

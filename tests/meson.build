@@ -1,0 +1,13 @@
+cmocka = dependency('cmocka', required: get_option('tests'))
+if not cmocka.found()
+  subdir_done()
+endif
+
+support = static_library('support', 'support.c', dependencies: [core_dependency, cmocka])
+
+foreach name : ['api', 'contact', 'csv', 'drag', 'emit', 'motion', 'neighbors', 'pair', 'scene']
+  program = executable(name, name + '.c', link_with: support, dependencies: [core_dependency, cmocka])
+  test(name, program, timeout: 3000)
+endforeach
+
+executable('scene_keys', 'scene_keys.c', dependencies: core_dependency)

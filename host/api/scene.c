@@ -80,8 +80,8 @@ static void describe_plan(struct plan *plan, tree *root)
     tree_add_number(root, "steps", (double)schedule->steps);
     tree_add_number(root, "duration", (double)schedule->steps * model->dt);
     tree_add_number(root, "frames", frames);
-    tree_add_number(root, "device_bytes", ceil(pipeline_estimate_memory(model)));
-    tree_add_number(root, "host_bytes", (8 * host_values + 12) * count);
+    tree_add_number(root, "device_memory_bytes", ceil(pipeline_estimate_memory(model)));
+    tree_add_number(root, "host_memory_bytes", (8 * host_values + 12) * count);
     tree_add_number(root, "disk_bytes", ceil(frames * frame_estimate_bytes(model, written / frames, strlen(plan->text))));
     tree_attach(root, "warnings", plan->warnings);
     plan->warnings = NULL;

@@ -41,7 +41,7 @@ struct benchmark {
     silt_scene *scene;
     silt_simulation *simulation;
     silt_report *first;
-    silt_report *last;
+    silt_report *warm;
     double setup_seconds;
     struct timing whole;
     struct timing staged;
@@ -96,6 +96,7 @@ static silt_status measure(struct benchmark *benchmark, bool built_in)
     const bool on_reference = strcmp(text_in(about, "device"), "reference") == 0;
     silt_report_free(about);
     ATTEMPT(status, silt_simulation_step(simulation, benchmark->warmup, error));
+    ATTEMPT(status, silt_simulation_observe(simulation, &benchmark->warm, error));
 
     if (!benchmark->arguments->values[OPTION_BRIEF] && !on_reference) {
         silt_options reference = SILT_OPTIONS_INIT;
@@ -104,8 +105,7 @@ static silt_status measure(struct benchmark *benchmark, bool built_in)
         ATTEMPT(status, time_copy(benchmark, &options, benchmark->steps, &benchmark->staged));
         ATTEMPT(status, time_copy(benchmark, &reference, -1, &benchmark->reference));
     }
-    ATTEMPT(status, time_steps(simulation, benchmark->steps, &benchmark->whole, error));
-    return ATTEMPT(status, silt_simulation_observe(simulation, &benchmark->last, error));
+    return ATTEMPT(status, time_steps(simulation, benchmark->steps, &benchmark->whole, error));
 }
 
 static double gained(const struct timing *timing, const char *name)
@@ -142,8 +142,8 @@ static void print_results(struct printer *printer, const char *name, const struc
     print_number(printer, "seconds", whole->seconds);
     print_number(printer, "particle_steps_per_second", round(rate));
     print_number(printer, "rebuilds", gained(whole, "rebuilds"));
-    if (silt_report_find(whole->after, "device_bytes")) {
-        print_number(printer, "bytes_per_particle", round(number_in(whole->after, "device_bytes") / particles));
+    if (silt_report_find(whole->after, "device_memory_bytes")) {
+        print_number(printer, "bytes_per_particle", round(number_in(whole->after, "device_memory_bytes") / particles));
         print_number(printer, "launches_per_step", gained(whole, "launches") / whole->steps);
         print_number(printer, "waits_per_step", gained(whole, "waits") / whole->steps);
     }
@@ -155,7 +155,7 @@ static void print_results(struct printer *printer, const char *name, const struc
     }
     if (printer->json) {
         print_report(printer, "first_observables", benchmark->first);
-        print_report(printer, "last_observables", benchmark->last);
+        print_report(printer, "warm_observables", benchmark->warm);
     }
     print_close(printer);
     fflush(stdout);
@@ -163,7 +163,7 @@ static void print_results(struct printer *printer, const char *name, const struc
 
 static void release(struct benchmark *benchmark)
 {
-    silt_report *reports[] = {benchmark->first,         benchmark->last,
+    silt_report *reports[] = {benchmark->first,         benchmark->warm,
                               benchmark->whole.before,  benchmark->whole.after,
                               benchmark->staged.before, benchmark->staged.after,
                               benchmark->reference.before, benchmark->reference.after};

@@ -1,6 +1,7 @@
 // Reads particles from CSV, in the dialects that spreadsheets save.
 #include "import/csv.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/files.h"
@@ -28,6 +29,8 @@ struct reader {
     struct column columns[MOST_COLUMNS];
     size_t column_count;
     size_t decimal_line[2]; // the first line with a decimal point, and with a decimal comma
+    bool decimal_proven;    // some number's mark cannot be a thousands separator
+    char first_decimal[16];
     silt_error *error;
 };
 
@@ -162,6 +165,24 @@ static silt_status add_fields(struct reader *reader, struct particles *particles
     return SILT_OK;
 }
 
+// As in "1,234" or "-12.500".
+static bool may_be_thousands(const char *text, const char *mark)
+{
+    text += strspn(text, "+-");
+    return *text != '0' && mark > text && mark - text <= 3 && strlen(mark) == 4 && strspn(mark + 1, "0123456789") == 3;
+}
+
+// Semicolons go with decimal commas and tabs with points. The other way round needs some proof.
+static silt_status check_decimal_mark(struct reader *reader)
+{
+    const size_t line = reader->separator == ',' ? 0 : reader->decimal_line[reader->separator == '\t'];
+    if (!line || reader->decimal_proven)
+        return SILT_OK;
+    reader->line = line;
+    return REFUSE(reader, "'%s' is ambiguous: its mark may be a decimal or a thousands separator; save the "
+                  "file with commas between values and decimal points", reader->first_decimal);
+}
+
 static silt_status read_value(struct reader *reader, size_t index, double *value)
 {
     const struct field_info *info = &FIELDS[reader->columns[index].field];
@@ -176,8 +197,12 @@ static silt_status read_value(struct reader *reader, size_t index, double *value
     if (!valid)
         return REFUSE(reader, "column %zu (%s): expected a number%s, but found '%.80s'", index + 1,
                       info->name, bounds_describe(info->bounds).words, text);
-    if (mark && !reader->decimal_line[comma])
+    if (mark && !reader->decimal_line[comma]) {
         reader->decimal_line[comma] = reader->line;
+        snprintf(reader->first_decimal, sizeof reader->first_decimal, "%s", text);
+    }
+    if (mark && !reader->decimal_proven)
+        reader->decimal_proven = !may_be_thousands(text, mark);
     if (mark && reader->decimal_line[!comma])
         return REFUSE(reader,
                       "column %zu (%s): '%.80s' is ambiguous, since line %zu has a decimal %s; save "
@@ -215,6 +240,7 @@ static silt_status read_table(struct reader *reader, struct particles *particles
             TRY(particles_resize(particles, 2 * rows + 64, reader->error));
         TRY(read_row(reader, particles, rows++));
     }
+    TRY(check_decimal_mark(reader));
     return particles_resize(particles, rows, reader->error);
 }
 

@@ -9,7 +9,7 @@ static void describe(const struct backend *backend, tree *report)
     size_t bytes = 0;
     for (int i = 0; i < BUFFER_COUNT; i++)
         bytes += pipeline->buffers[i].size;
-    tree_add_number(report, "device_bytes", (double)bytes);
+    tree_add_number(report, "device_memory_bytes", (double)bytes);
     tree_add_number(report, "rebuilds", (double)pipeline->rebuilds);
     tree_add_number(report, "list_growths", (double)pipeline->growths);
     tree_add_number(report, "launches", (double)pipeline->launches);

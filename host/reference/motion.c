@@ -6,11 +6,21 @@ struct particle {
     double *position;
     double *velocity;
     double *kick;
+    double *residue;
     double acceleration[3];
     double explicit_drag[3]; // as an acceleration
     double viscous_rate;
     struct drag drag;
 };
+
+// A compensated sum, since even a double loses slow motion far from the origin.
+static void move_along(const struct particle *particle, int axis, double distance)
+{
+    const double before = particle->position[axis];
+    distance += particle->residue[axis];
+    particle->position[axis] = before + distance;
+    particle->residue[axis] = distance - (particle->position[axis] - before);
+}
 
 static void relative_velocity(const struct particle *particle, double u[3])
 {
@@ -56,7 +66,7 @@ static void step_euler(const struct particle *particle, double h)
     set_relative_velocity(particle, slowed);
     for (int axis = 0; axis < 3; axis++) {
         particle->velocity[axis] *= exp(-particle->viscous_rate * h);
-        particle->position[axis] += particle->velocity[axis] * h;
+        move_along(particle, axis, particle->velocity[axis] * h);
     }
 }
 
@@ -92,7 +102,7 @@ static void open_verlet(const struct particle *particle, double h)
     double move[3];
     drag_to_world(drag, travel, move);
     for (int axis = 0; axis < 3; axis++)
-        particle->position[axis] += move[axis] + drag->wind[axis] * h;
+        move_along(particle, axis, move[axis] + drag->wind[axis] * h);
     set_relative_velocity(particle, u);
 }
 
@@ -116,6 +126,7 @@ static void select_particle(const struct reference *reference, size_t i, struct 
     particle->position = particles_row(state, FIELD_POSITION, i);
     particle->velocity = particles_row(state, FIELD_VELOCITY, i);
     particle->kick = reference->kick + 3 * i;
+    particle->residue = reference->residue + 3 * i;
     particle->viscous_rate = *particles_get(state, FIELD_VISCOSITY, i) * inverse_mass;
     for (int axis = 0; axis < 3; axis++)
         particle->acceleration[axis] = particles_row(state, FIELD_FORCE, i)[axis] * inverse_mass;

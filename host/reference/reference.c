@@ -12,8 +12,10 @@ static silt_status load(struct backend *backend, const struct particles *particl
     TRY(particles_append(&reference->state, particles, error));
     TRY(particles_add_field(&reference->state, FIELD_FORCE, 3, error));
     free(reference->kick);
+    free(reference->residue);
     reference->kick = allocate(3 * particles->count, sizeof *reference->kick);
-    if (!reference->kick)
+    reference->residue = allocate(3 * particles->count, sizeof *reference->residue);
+    if (!reference->kick || !reference->residue)
         return FAIL_MEMORY(error);
     reference->step = step;
     TRY(neighbors_start(reference, error));
@@ -63,6 +65,7 @@ static void release(struct backend *backend)
     particles_free(&reference->state);
     near_pairs_free(&reference->pairs);
     free(reference->kick);
+    free(reference->residue);
     free(reference->grains);
     free(reference->listed_at);
     free(reference);

@@ -6,7 +6,7 @@
 
 // Radians of the stiffest oscillation per step. A packing's fastest mode is about twice a single
 // pair's, and Verlet fails at 2.
-static const double PAIR_PHASE = 0.4;
+static const double PAIR_PHASE = 0.5;
 static const double CONTACT_PHASE = 0.3;
 static const double DEFAULT_DAMPING_RATIO = 0.5;
 static const double DEEP_OVERLAP = 0.8; // in σ, where the energy is 40 well depths
@@ -14,7 +14,8 @@ static const double DEEP_OVERLAP = 0.8; // in σ, where the energy is 40 well de
 // Maxima over all the particles.
 struct extremes {
     double squared_speed;
-    double energy_per_area;  // m v² / R²: what a heavy grain brings to the light ones under it
+    double energy_per_mass;  // of an impact between two like grains
+    double energy_per_area;  // over R²: what a heavy grain brings to the light ones under it
     double epsilon_per_area; // ε / R², which sets the stiffness of a pair
     double damping;
     double compression; // (σ/r)^6 at birth
@@ -24,47 +25,59 @@ struct extremes {
     for (size_t batch = 0; batch < (plan)->batch_count; batch++)                                   \
         for (size_t i = ((particles) = &(plan)->batches[batch].particles, 0); i < (particles)->count; i++)
 
-// The square of the speed that a particle can reach by its launch, the wind and its fall.
-static double squared_speed_of(const struct plan *plan, const struct particles *particles, size_t i,
-                               double last_birth)
+// How far a particle can fall, or NaN if no plane will stop it.
+static double fall_of(const struct model *model, const double position[3])
 {
-    const struct model *model = &plan->model;
-    const double gravity = vector_length(model->gravity);
-    double speed = vector_length(particles_row(particles, FIELD_VELOCITY, i));
-    if (*particles_get(particles, FIELD_AIRRESIST, i) > 0)
-        speed = fmax(speed, vector_length(particles_get(particles, FIELD_TARGETV, i)));
-    double fall = 0;
-    bool floored = false;
-    for (const struct plane *plane = model->planes; plane < model->planes + model->plane_count; plane++) {
-        if (vector_dot(plane->normal, model->gravity) < 0) {
-            fall += fmax(plane_height(plane, particles_row(particles, FIELD_POSITION, i)), 0);
-            floored = true;
-        }
-    }
-    // With no floor all fall together, and differ only by when they set off.
-    if (!floored)
-        speed += gravity * last_birth;
-    return speed * speed + 2 * gravity * fall;
+    double fall = NAN;
+    for (const struct plane *plane = model->planes; plane < model->planes + model->plane_count; plane++)
+        if (vector_dot(plane->normal, model->gravity) < 0)
+            fall = (given(fall) ? fall : 0) + fmax(plane_height(plane, position), 0);
+    return fall;
+}
+
+// The greatest distance of a particle's velocity, or of the wind that it feels, from another.
+static double launch_speed(const struct particles *particles, size_t i, const double other[3])
+{
+    const struct space open = {0};
+    const double speed = space_distance(&open, particles_row(particles, FIELD_VELOCITY, i), other);
+    if (*particles_get(particles, FIELD_AIRRESIST, i) == 0)
+        return speed;
+    return fmax(speed, space_distance(&open, particles_get(particles, FIELD_TARGETV, i), other));
 }
 
 static struct extremes find_extremes(const struct plan *plan)
 {
+    const struct model *model = &plan->model;
+    const double gravity = vector_length(model->gravity);
     double last_birth = 0;
-    for (size_t i = 0; i < plan->batch_count; i++)
-        last_birth = fmax(last_birth, plan->batches[i].at);
-    struct extremes most = {0};
+    double mean[3] = {0, 0, 0};
     const struct particles *particles = NULL;
     FOR_PARTICLES (plan, particles, i) {
-        const double squared_speed = squared_speed_of(plan, particles, i, last_birth);
-        const double radius = *particles_row(particles, FIELD_RADIUS, i);
+        last_birth = fmax(last_birth, plan->batches[batch].at);
+        for (int axis = 0; axis < 3; axis++)
+            mean[axis] += particles_row(particles, FIELD_VELOCITY, i)[axis] / model->census.count;
+    }
+
+    struct extremes most = {0};
+    FOR_PARTICLES (plan, particles, i) {
+        // With no floor all fall together, and differ only by when they set off.
+        const double fall = fall_of(model, particles_row(particles, FIELD_POSITION, i));
+        const double gained = given(fall) ? 2 * gravity * fall : pow(gravity * last_birth, 2);
+        const double speed = launch_speed(particles, i, (const double[3]){0, 0, 0});
+        most.squared_speed = fmax(most.squared_speed, speed * speed + gained);
+
         const double epsilon = *particles_get(particles, FIELD_EPSILON, i);
-        most.squared_speed = fmax(most.squared_speed, squared_speed);
-        if (epsilon > 0) {
-            const double energy = *particles_row(particles, FIELD_MASS, i) * squared_speed;
-            most.energy_per_area = fmax(most.energy_per_area, energy / (radius * radius));
-            most.epsilon_per_area = fmax(most.epsilon_per_area, epsilon / (radius * radius));
-            most.damping = fmax(most.damping, *particles_get(particles, FIELD_DAMPING, i));
-        }
+        if (epsilon == 0)
+            continue;
+        // It may meet its like coming the other way, or grains that a plane or the air has stopped.
+        const bool braked = model->plane_count > 0 || model_uses(model, FIELD_VISCOSITY);
+        const double closing = fmax(2 * launch_speed(particles, i, mean), braked ? speed : 0);
+        const double energy = (closing * closing + gained) / 4; // per mass, in the pair's frame
+        const double area = pow(*particles_row(particles, FIELD_RADIUS, i), 2);
+        most.energy_per_mass = fmax(most.energy_per_mass, energy);
+        most.energy_per_area = fmax(most.energy_per_area, *particles_row(particles, FIELD_MASS, i) * energy / area);
+        most.epsilon_per_area = fmax(most.epsilon_per_area, epsilon / area);
+        most.damping = fmax(most.damping, *particles_get(particles, FIELD_DAMPING, i));
     }
     return most;
 }
@@ -208,7 +221,7 @@ static double pair_rate(const struct model *model, const struct extremes *most,
     const double radius = *particles_row(particles, FIELD_RADIUS, i);
     const double mass = *particles_row(particles, FIELD_MASS, i);
     const double epsilon = sqrt(own_epsilon * most->epsilon_per_area) * radius;
-    const double energy = fmax(mass * most->squared_speed, most->energy_per_area * radius * radius);
+    const double energy = fmax(mass * most->energy_per_mass, most->energy_per_area * radius * radius);
     // x = (σ/r)^6 where the impact comes to rest: ε (x² - x) is its energy and that at birth.
     const double x = 0.5 + sqrt(pow(fmax(most->compression, 1) - 0.5, 2) + energy / epsilon);
     const double sigma = 2 * model->pair.sigma_scale * radius;

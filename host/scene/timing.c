@@ -3,8 +3,8 @@
 
 #include "scene/stages.h"
 
-// The automatic step has this much in hand before a packing goes unstable.
-static const double SAFETY_MARGIN = 2.5;
+// A step of this many automatic ones draws a warning.
+static const double SAFETY_MARGIN = 3;
 
 // The first step at or after a time, forgiving the rounding of a time that is on a step.
 static double step_at(double time, double dt)

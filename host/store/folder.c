@@ -117,7 +117,7 @@ silt_status folder_describe(const char *folder, tree *report, silt_error *error)
         return FAIL(error, SILT_BAD_INPUT, "%s holds no frames", folder);
     const struct frame_name last = folder_frame_name(survey.last_frame);
     tree_add_number(report, "frames", (double)survey.frames);
-    tree_add_number(report, "frames_bytes", survey.bytes);
+    tree_add_number(report, "disk_bytes", survey.bytes);
     tree_add_text(report, "last_frame", last.text);
     struct text path = {0};
     silt_status status = folder_join(&path, folder, last.text, error);

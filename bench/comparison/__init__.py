@@ -1,0 +1,1 @@
+"""Times silt against LAMMPS and GROMACS. Run it through bench/peers."""
