@@ -24,9 +24,11 @@ static void reading_refuses_what_it_cannot_give(void **state)
     silt_simulation *simulation = start(&ON_REFERENCE, FALLING);
     silt_error error;
     double values[24];
-    assert_int_equal(silt_simulation_read(simulation, "position", values, 23, &error), SILT_BAD_INPUT);
+    assert_int_equal(silt_simulation_read(simulation, "position", values, 23, &error),
+                     SILT_BAD_INPUT);
     assert_contains(error.message, "has 24 values, and there is room for 23");
-    assert_int_equal(silt_simulation_read(simulation, "positon", values, 24, &error), SILT_BAD_INPUT);
+    assert_int_equal(silt_simulation_read(simulation, "positon", values, 24, &error),
+                     SILT_BAD_INPUT);
     assert_contains(error.message, "did you mean 'position'?");
     assert_int_equal(silt_simulation_read(simulation, "water", values, 24, &error), SILT_BAD_INPUT);
     assert_contains(error.message, "add it to output.fields");
@@ -49,7 +51,8 @@ static void bad_options_are_refused(void **state)
     assert_int_equal(silt_scene_parse("silt: 1\n" FALLING, NULL, &scene, NULL), SILT_OK);
     for (size_t i = 0; i < LENGTH(cases); i++) {
         silt_simulation *simulation = NULL;
-        assert_int_equal(silt_simulation_create(scene, &cases[i].options, &simulation, NULL), cases[i].status);
+        assert_int_equal(silt_simulation_create(scene, &cases[i].options, &simulation, NULL),
+                         cases[i].status);
         assert_null(simulation);
     }
     silt_scene_free(scene);
@@ -57,8 +60,9 @@ static void bad_options_are_refused(void **state)
 
 static void a_copy_goes_on_alone_with_the_births_still_to_come(void **state)
 {
-    silt_simulation *original = start(&ON_REFERENCE, "time: {dt: 0.1, steps: 9}\ngravity: [0, 0, -2]\nemitters:\n"
-                                                     "- &a {type: lattice, cells: [1, 1, 1], radius: 1}\n- {<<: *a, at: 0.8}");
+    silt_simulation *original = start(
+        &ON_REFERENCE, "time: {dt: 0.1, steps: 9}\ngravity: [0, 0, -2]\nemitters:\n"
+                       "- &a {type: lattice, cells: [1, 1, 1], radius: 1}\n- {<<: *a, at: 0.8}");
     step(original, 5);
     silt_simulation *copy = NULL;
     assert_int_equal(silt_simulation_copy(original, *state, &copy, NULL), SILT_OK);
@@ -74,15 +78,18 @@ static void a_frame_is_written_whole_or_not_at_all(void **state)
     silt_simulation *simulation = start(*state, FALLING);
     step(simulation, 7);
     silt_error error;
-    assert_int_equal(silt_simulation_write_frame(simulation, scratch_path("one.h5"), &error), SILT_OK);
+    assert_int_equal(silt_simulation_write_frame(simulation, scratch_path("one.h5"), &error),
+                     SILT_OK);
     assert_near(described(scratch_path("one.h5"), "step"), 7, 0);
     assert_near(described(scratch_path("one.h5"), "particles"), 8, 0);
-    assert_int_equal(silt_simulation_write_frame(simulation, scratch_path("absent/one.h5"), &error), SILT_WRITE_ERROR);
+    assert_int_equal(silt_simulation_write_frame(simulation, scratch_path("absent/one.h5"), &error),
+                     SILT_WRITE_ERROR);
     assert_contains(error.message, "absent/one.h5: No such file or directory");
 
     silt_report *report = NULL;
     assert_int_equal(truncate(scratch_path("one.h5"), 3000), 0);
-    assert_int_equal(silt_results_describe(scratch_path("one.h5"), &report, &error), SILT_BAD_INPUT);
+    assert_int_equal(silt_results_describe(scratch_path("one.h5"), &report, &error),
+                     SILT_BAD_INPUT);
     assert_contains(error.message, "cut short");
     silt_simulation_free(simulation);
 }
@@ -107,7 +114,8 @@ static void a_run_stops_when_asked_with_its_last_state_written(void **state)
     assert_int_equal(last.steps, 1000);
     assert_near(described(scratch_path("a/run"), "step"), (double)last.step, 0);
     assert_near(described(scratch_path("a/run"), "frames"), 3, 0);
-    assert_int_equal(silt_simulation_run(simulation, scratch_path("a/run"), &error), SILT_BAD_INPUT);
+    assert_int_equal(silt_simulation_run(simulation, scratch_path("a/run"), &error),
+                     SILT_BAD_INPUT);
     assert_contains(error.message, "holds a run already");
     silt_simulation_free(simulation);
 }
@@ -118,7 +126,8 @@ static void report_lookups_chain_through_what_is_missing(void **state)
     silt_report *devices = NULL;
     assert_int_equal(silt_devices_list(&devices, NULL), SILT_OK);
     assert_int_equal(silt_report_kind(devices), SILT_LIST);
-    assert_true(strlen(silt_report_text(silt_report_find(silt_report_item(devices, 0), "name"))) > 0);
+    assert_true(strlen(silt_report_text(silt_report_find(silt_report_item(devices, 0), "name"))) >
+                0);
     const silt_report *missing = silt_report_find(silt_report_item(devices, 999), "name");
     assert_int_equal(silt_report_kind(missing), SILT_NOTHING);
     assert_string_equal(silt_report_text(missing), "");

@@ -44,7 +44,7 @@ def silt(*arguments, status=0, wrapper=(), env=None, **options):
         capture_output=True,
         text=True,
         env=os.environ | (env or {}),
-        timeout=900,
+        timeout=300,
         **options,
     )
     assert done.returncode == status, done.stdout + done.stderr

@@ -4,14 +4,18 @@
 static void a_grain_rests_at_the_depth_that_bears_its_weight(void **state)
 {
     // The collider's own value, its twin, and the material's in their absence.
-    static const char *const cases[][2] = {{"stiffness: 900", ", stiffness: 400"}, {"stiffness: 900", ", modulus: 800"},
-                                           {"stiffness: 400", ""}, {"modulus: 800", ""}};
+    static const char *const cases[][2] = {{"stiffness: 900", ", stiffness: 400"},
+                                           {"stiffness: 900", ", modulus: 800"},
+                                           {"stiffness: 400", ""},
+                                           {"modulus: 800", ""}};
     for (size_t i = 0; i < LENGTH(cases); i++) {
-        silt_simulation *simulation = start(
-            *state, "time: {dt: 0.005, steps: 0}\ngravity: [0, 0, -10]\nmaterials: {other: {stiffness: 1}, a: {%s}}\n"
-                    "emitters: [{type: points, material: a, points: [{position: [0, 0, 3.3], radius: 0.25, mass: 2}]}]\n"
-                    "colliders: [{type: plane, point: [5, 5, 3]%s}]",
-            cases[i][0], cases[i][1]);
+        silt_simulation *simulation = start(*state,
+                                            "time: {dt: 0.005, steps: 0}\ngravity: [0, 0, "
+                                            "-10]\nmaterials: {other: {stiffness: 1}, a: {%s}}\n"
+                                            "emitters: [{type: points, material: a, points: "
+                                            "[{position: [0, 0, 3.3], radius: 0.25, mass: 2}]}]\n"
+                                            "colliders: [{type: plane, point: [5, 5, 3]%s}]",
+                                            cases[i][0], cases[i][1]);
         step(simulation, 1000);
         assert_near(read_one(simulation, "position", 2), 3.25 - 2 * 10 / 400.0, 1e-6);
         assert_near(read_one(simulation, "force", 2), 0, 1e-4);
@@ -27,12 +31,16 @@ static void a_bounce_has_the_restitution_of_its_damping_ratio(void **state)
     for (size_t i = 0; i < LENGTH(ratios); i++) {
         const double zeta = ratios[i];
         const double root = sqrt(1 - zeta * zeta);
-        silt_simulation *simulation = start(
-            *state, "time: {dt: 0.0001, steps: 0}\ncolliders: [{type: plane, stiffness: 800, damping_ratio: %g}]\n"
-                    "emitters: [{type: points, points: [{position: [0, 0, 0.51], velocity: [0, 0, -1], radius: 0.5, mass: 2}]}]",
-            zeta);
+        silt_simulation *simulation = start(*state,
+                                            "time: {dt: 0.0001, steps: 0}\ncolliders: [{type: "
+                                            "plane, stiffness: 800, damping_ratio: %g}]\n"
+                                            "emitters: [{type: points, points: [{position: [0, 0, "
+                                            "0.51], velocity: [0, 0, -1], radius: 0.5, mass: 2}]}]",
+                                            zeta);
         step(simulation, 2000);
-        assert_close(read_one(simulation, "velocity", 2), exp(-zeta / root * (M_PI - atan2(2 * zeta * root, 1 - 2 * zeta * zeta))), 2e-3);
+        assert_close(read_one(simulation, "velocity", 2),
+                     exp(-zeta / root * (M_PI - atan2(2 * zeta * root, 1 - 2 * zeta * zeta))),
+                     2e-3);
         silt_simulation_free(simulation);
     }
 }
@@ -44,9 +52,12 @@ static silt_simulation *start_on_slope(void **state, double angle, double along)
     const double out = along * cos(angle) - height * sin(angle);
     return start(*state,
                  "time: {dt: 0.001, steps: 0}\ngravity: [0, 0, -10]\n"
-                 "emitters: [{type: points, points: [{position: [%.17g, %.17g, %.17g], radius: 0.5, mass: 1}]}]\n"
-                 "colliders: [{type: plane, normal: [%.17g, %.17g, %.17g], stiffness: 10000, friction: 0.5}]",
-                 0.6 * out, 0.8 * out, along * sin(angle) + height * cos(angle), -0.6 * sin(angle), -0.8 * sin(angle), cos(angle));
+                 "emitters: [{type: points, points: [{position: [%.17g, %.17g, %.17g], radius: "
+                 "0.5, mass: 1}]}]\n"
+                 "colliders: [{type: plane, normal: [%.17g, %.17g, %.17g], stiffness: 10000, "
+                 "friction: 0.5}]",
+                 0.6 * out, 0.8 * out, along * sin(angle) + height * cos(angle), -0.6 * sin(angle),
+                 -0.8 * sin(angle), cos(angle));
 }
 
 static double speed(silt_simulation *simulation)
@@ -90,7 +101,8 @@ static void a_fast_grain_stays_within_half_a_radius_by_default(void **state)
 {
     silt_simulation *simulation =
         start(*state, "time: {duration: 1}\ncolliders: [{type: plane, damping: 0}]\n"
-                      "emitters: [{type: points, points: [{position: [0, 0, 0.003], velocity: [0, 0, -300], radius: 0.001}]}]");
+                      "emitters: [{type: points, points: [{position: [0, 0, 0.003], velocity: [0, "
+                      "0, -300], radius: 0.001}]}]");
     double lowest = 1;
     for (int i = 0; i < 60; i++) {
         step(simulation, 1);
@@ -106,7 +118,8 @@ static void walls_keep_a_gas_in_and_a_periodic_axis_has_none(void **state)
     silt_simulation *simulation =
         start(*state, "time: {duration: 1}\nmaterials: {a: {damping: 0, friction: 0}}\n"
                       "domain: {min: [-1, 0, 2], max: [3, 4, 6], periodic: [y], boundary: wall}\n"
-                      "emitters: [{type: box, min: [-1, 0, 2], max: [3, 4, 6], radius: 0.2, count: 50, mass: 1, temperature: 1}]");
+                      "emitters: [{type: box, min: [-1, 0, 2], max: [3, 4, 6], radius: 0.2, count: "
+                      "50, mass: 1, temperature: 1}]");
     step(simulation, (int64_t)(20 / statistic(simulation, "dt")));
     double *position = read_field(simulation, "position");
     double *image = read_field(simulation, "image");

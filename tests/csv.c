@@ -7,7 +7,8 @@
 
 static void check_two_particles(const char *bytes, size_t size)
 {
-    silt_simulation *simulation = start(&ON_REFERENCE, SCENE, scratch_file("grains.csv", bytes, size));
+    silt_simulation *simulation =
+        start(&ON_REFERENCE, SCENE, scratch_file("grains.csv", bytes, size));
     assert_int_equal(silt_simulation_count(simulation), 2);
     static const double position[] = {1.5, 2, -3, 0.004, 5, 6};
     for (size_t k = 0; k < LENGTH(position); k++)
@@ -27,8 +28,10 @@ static void dialects_give_the_same_particles(void **state)
         "x;y;z;radius\n1,5;2;-3;1\n0,004;5;6;0,25\n",
         "x\ty\tz\tradius\n1.5\t2\t-3\t1\n0.004\t5\t6\t0.25\n",
         "\"pscale\", \"P.z\", \"P.y\", \"P.x\"\n\"1\", -3 , 2, +1.5\n0.25, 6, 5, \"4E-3\"\n",
-        "Grains, as of \"today\n\nx,y,z,note,radius,\n1.5,2,-3,\"a, \"\"b\"\"\nc\",1,\n,,,,,\n\n0.004,5,6,,0.25,\n",
-        "# position_x,position_y,position_z,grain_radius\n1.5,2,-3,1\n# a comment\n0.004,5,6,0.25\n",
+        "Grains, as of \"today\n\nx,y,z,note,radius,\n1.5,2,-3,\"a, "
+        "\"\"b\"\"\nc\",1,\n,,,,,\n\n0.004,5,6,,0.25,\n",
+        "# position_x,position_y,position_z,grain_radius\n1.5,2,-3,1\n# a "
+        "comment\n0.004,5,6,0.25\n",
     };
     for (size_t i = 0; i < LENGTH(files); i++)
         check_two_particles(files[i], strlen(files[i]));
@@ -42,17 +45,23 @@ static void dialects_give_the_same_particles(void **state)
 static void every_attribute_can_be_a_column(void **state)
 {
     (void)state;
-    static const char file[] = "P[0],P[1],P[2],vx,v.z,mass,airresist,dragexp,targetv_y,dragshape_x,dragshape_y,dragshape_z,"
-                               "orient_x,orient_y,orient_z,orient_w,drag\n0,0,0,1,2,3,4,1.5,5,6,7,8,0,3,0,4,9\n";
+    static const char file[] =
+        "P[0],P[1],P[2],vx,v.z,mass,airresist,dragexp,targetv_y,dragshape_x,dragshape_y,dragshape_"
+        "z,"
+        "orient_x,orient_y,orient_z,orient_w,drag\n0,0,0,1,2,3,4,1.5,5,6,7,8,0,3,0,4,9\n";
     static const struct {
         const char *field;
         size_t component;
         double value;
-    } expected[] = {{"velocity", 0, 1}, {"velocity", 1, 0}, {"velocity", 2, 2},  {"mass", 0, 3},     {"airresist", 0, 4}, {"dragexp", 0, 1.5},
-                    {"targetv", 1, 5},  {"dragshape", 2, 8}, {"orient", 1, 0.6}, {"orient", 3, 0.8}, {"drag", 0, 9},      {"radius", 0, 9}};
-    silt_simulation *simulation = start(&ON_REFERENCE, SCENE, scratch_file("grains.csv", file, strlen(file)));
+    } expected[] = {{"velocity", 0, 1}, {"velocity", 1, 0},  {"velocity", 2, 2},
+                    {"mass", 0, 3},     {"airresist", 0, 4}, {"dragexp", 0, 1.5},
+                    {"targetv", 1, 5},  {"dragshape", 2, 8}, {"orient", 1, 0.6},
+                    {"orient", 3, 0.8}, {"drag", 0, 9},      {"radius", 0, 9}};
+    silt_simulation *simulation =
+        start(&ON_REFERENCE, SCENE, scratch_file("grains.csv", file, strlen(file)));
     for (size_t i = 0; i < LENGTH(expected); i++)
-        assert_near(read_one(simulation, expected[i].field, expected[i].component), expected[i].value, 1e-15);
+        assert_near(read_one(simulation, expected[i].field, expected[i].component),
+                    expected[i].value, 1e-15);
     silt_simulation_free(simulation);
 }
 
@@ -76,10 +85,13 @@ static void mistakes_are_named_with_their_line(void **state)
         {"x\ty\tz\n1,234\t2\t3\n", "grains.csv:2: '1,234' is ambiguous"},
         {"x;y;z\n1.234;2;3\n", "grains.csv:2: '1.234' is ambiguous"},
         {"x,y,z\n\"1,2,3\n", "grains.csv:2: a quote is never closed"},
-        {"x,y,z,radius,grain_radius\n0,0,0,1,2\n", "row 1 has a radius of 1, but grain_radius times water is 2"},
+        {"x,y,z,radius,grain_radius\n0,0,0,1,2\n",
+         "row 1 has a radius of 1, but grain_radius times water is 2"},
     };
     for (size_t i = 0; i < LENGTH(cases); i++)
-        assert_contains(complaints(SILT_BAD_INPUT, SCENE, scratch_file("grains.csv", cases[i][0], strlen(cases[i][0]))), cases[i][1]);
+        assert_contains(complaints(SILT_BAD_INPUT, SCENE,
+                                   scratch_file("grains.csv", cases[i][0], strlen(cases[i][0]))),
+                        cases[i][1]);
 }
 
 static void an_unknown_column_is_not_ignored_silently(void **state)
@@ -93,7 +105,9 @@ static void an_unknown_column_is_not_ignored_silently(void **state)
 static void any_doubles_come_back_exactly(void **state)
 {
     (void)state;
-    enum { ROWS = 1000 };
+    enum {
+        ROWS = 1000
+    };
     static double values[3 * ROWS];
     uint64_t random = 5;
     struct text file = {0};
@@ -102,7 +116,8 @@ static void any_doubles_come_back_exactly(void **state)
         values[k] = draw(&random, -1, 1) * exp(draw(&random, -200, 20));
         text_add(&file, "%.17g%c", values[k], k % 3 == 2 ? '\n' : ',');
     }
-    silt_simulation *simulation = start(&ON_REFERENCE, SCENE, scratch_file("grains.csv", file.data, file.length));
+    silt_simulation *simulation =
+        start(&ON_REFERENCE, SCENE, scratch_file("grains.csv", file.data, file.length));
     double *read = read_field(simulation, "position");
     assert_memory_equal(read, values, sizeof values);
     free(read);

@@ -28,20 +28,24 @@ static const double MASS = 3;
 static struct motion fly(void **state, const struct flight *flight, double dt, int64_t steps)
 {
     struct text shape = {0};
-    const double sine = flight->angle != 0 ? sin(flight->angle / 2) / vector_length(flight->axis) : 0;
+    const double sine =
+        flight->angle != 0 ? sin(flight->angle / 2) / vector_length(flight->axis) : 0;
     if (flight->shaped)
-        text_add(&shape, ", dragshape: [%.17g, %.17g, %.17g], orient: [%.17g, %.17g, %.17g, %.17g]", flight->shape[0],
-                 flight->shape[1], flight->shape[2], sine * flight->axis[0], sine * flight->axis[1], sine * flight->axis[2],
-                 cos(flight->angle / 2));
-    silt_simulation *simulation = start(
-        *state,
-        "time: {dt: %.17g, steps: 0}\nintegrator: %s\ngravity: [%.17g, %.17g, %.17g]\nmaterials: {a: {viscosity: %.17g}}\n%s\n"
-        "emitters: [{type: points, points: [{position: [0, 0, 0], velocity: [%.17g, %.17g, %.17g], radius: 1e-6, mass: %g,\n"
-        "  airresist: %.17g, drag: 2, dragexp: %.17g, targetv: [%.17g, %.17g, %.17g]%s}]}]",
-        dt, flight->integrator ? flight->integrator : "verlet", flight->gravity[0], flight->gravity[1], flight->gravity[2],
-        flight->viscous_rate * MASS, flight->options ? flight->options : "", flight->velocity[0], flight->velocity[1],
-        flight->velocity[2], MASS, flight->k * MASS / 2, flight->exponent, flight->wind[0], flight->wind[1], flight->wind[2],
-        text_string(&shape));
+        text_add(&shape, ", dragshape: [%.17g, %.17g, %.17g], orient: [%.17g, %.17g, %.17g, %.17g]",
+                 flight->shape[0], flight->shape[1], flight->shape[2], sine * flight->axis[0],
+                 sine * flight->axis[1], sine * flight->axis[2], cos(flight->angle / 2));
+    silt_simulation *simulation =
+        start(*state,
+              "time: {dt: %.17g, steps: 0}\nintegrator: %s\ngravity: [%.17g, %.17g, "
+              "%.17g]\nmaterials: {a: {viscosity: %.17g}}\n%s\n"
+              "emitters: [{type: points, points: [{position: [0, 0, 0], velocity: [%.17g, %.17g, "
+              "%.17g], radius: 1e-6, mass: %g,\n"
+              "  airresist: %.17g, drag: 2, dragexp: %.17g, targetv: [%.17g, %.17g, %.17g]%s}]}]",
+              dt, flight->integrator ? flight->integrator : "verlet", flight->gravity[0],
+              flight->gravity[1], flight->gravity[2], flight->viscous_rate * MASS,
+              flight->options ? flight->options : "", flight->velocity[0], flight->velocity[1],
+              flight->velocity[2], MASS, flight->k * MASS / 2, flight->exponent, flight->wind[0],
+              flight->wind[1], flight->wind[2], text_string(&shape));
     text_free(&shape);
     step(simulation, steps);
     struct motion motion;
@@ -75,8 +79,9 @@ static double law(const struct flight *flight, const double v[3], double acceler
     const double speed = vector_length(u);
     double fastest = 0;
     for (int k = 0; k < 3; k++) {
-        const double rate = flight->k * (flight->shaped ? flight->shape[k] : 1) *
-                            (2 - flight->exponent + (flight->exponent - 1) * (flight->shaped ? fabs(u[k]) : speed));
+        const double rate =
+            flight->k * (flight->shaped ? flight->shape[k] : 1) *
+            (2 - flight->exponent + (flight->exponent - 1) * (flight->shaped ? fabs(u[k]) : speed));
         fastest = fmax(fastest, rate);
         u[k] *= rate;
     }
@@ -88,21 +93,26 @@ static double law(const struct flight *flight, const double v[3], double acceler
 
 static struct motion solve(const struct flight *flight, double duration)
 {
-    struct motion motion = {{0, 0, 0}, {flight->velocity[0], flight->velocity[1], flight->velocity[2]}};
+    struct motion motion = {{0, 0, 0},
+                            {flight->velocity[0], flight->velocity[1], flight->velocity[2]}};
     for (double time = 0; time < duration;) {
         double slopes[4][3];
         double speeds[4][3];
         // Steps follow the fastest rate through the first transient, and then only stay stable.
         const double rate = law(flight, motion.velocity, slopes[0]);
-        const double h = fmin(fmin(duration / 2000, (time * rate < 100 ? 0.02 : 1) / rate), duration - time);
+        const double h =
+            fmin(fmin(duration / 2000, (time * rate < 100 ? 0.02 : 1) / rate), duration - time);
         for (int stage = 0; stage < 4; stage++) {
             for (int k = 0; k < 3; k++)
-                speeds[stage][k] = motion.velocity[k] + (stage ? h * (stage == 3 ? 1 : 0.5) * slopes[stage - 1][k] : 0);
+                speeds[stage][k] = motion.velocity[k] +
+                                   (stage ? h * (stage == 3 ? 1 : 0.5) * slopes[stage - 1][k] : 0);
             law(flight, speeds[stage], slopes[stage]);
         }
         for (int k = 0; k < 3; k++) {
-            motion.position[k] += h * (speeds[0][k] + 2 * speeds[1][k] + 2 * speeds[2][k] + speeds[3][k]) / 6;
-            motion.velocity[k] += h * (slopes[0][k] + 2 * slopes[1][k] + 2 * slopes[2][k] + slopes[3][k]) / 6;
+            motion.position[k] +=
+                h * (speeds[0][k] + 2 * speeds[1][k] + 2 * speeds[2][k] + speeds[3][k]) / 6;
+            motion.velocity[k] +=
+                h * (slopes[0][k] + 2 * slopes[1][k] + 2 * slopes[2][k] + slopes[3][k]) / 6;
         }
         time += h;
     }
@@ -118,12 +128,14 @@ static void one_step_matches_the_table(void **state)
 {
     static const double table[][5] = {
         // k, dragexp, |u|, h, factor
-        {2, 1, 3, 0.5, 0.367879441},        {2, 2, 3, 0.5, 0.250000000},     {2, 1.5, 3, 1.0 / 24, 0.854563817},
-        {2, 1.5, 1e-12, 1.0 / 24, 0.959189457}, {5, 1.25, 10, 0.5, 0.040122696},
+        {2, 1, 3, 0.5, 0.367879441},        {2, 2, 3, 0.5, 0.250000000},
+        {2, 1.5, 3, 1.0 / 24, 0.854563817}, {2, 1.5, 1e-12, 1.0 / 24, 0.959189457},
+        {5, 1.25, 10, 0.5, 0.040122696},
     };
     for (size_t i = 0; i < 2 * LENGTH(table); i++) {
         const double *row = table[i / 2];
-        const struct flight flight = {INTEGRATORS[i % 2], .k = row[0], .exponent = row[1], .velocity = {0.6 * row[2], 0, -0.8 * row[2]}};
+        const struct flight flight = {INTEGRATORS[i % 2], .k = row[0], .exponent = row[1],
+                                      .velocity = {0.6 * row[2], 0, -0.8 * row[2]}};
         const struct motion motion = fly(state, &flight, row[3], 1);
         for (int axis = 0; axis < 3; axis++)
             assert_close(motion.velocity[axis], row[4] * flight.velocity[axis], 1e-6);
@@ -169,7 +181,8 @@ static void a_very_strong_quadratic_drag_keeps_its_small_remainder(void **state)
 static void rest_stays_rest_and_one_axis_leaves_the_others_alone(void **state)
 {
     for (size_t i = 0; i < 6; i++) {
-        struct flight flight = {INTEGRATORS[i % 2], .k = 2, .exponent = 1 + (double)(i % 3) / 2, .shaped = true, .shape = {1, 2, 0}};
+        struct flight flight = {INTEGRATORS[i % 2], .k = 2, .exponent = 1 + (double)(i % 3) / 2,
+                                .shaped = true, .shape = {1, 2, 0}};
         struct motion motion = fly(state, &flight, 0.5, 3);
         assert_true(vector_length(motion.velocity) == 0 && vector_length(motion.position) == 0);
         flight.velocity[1] = 3;
@@ -182,11 +195,14 @@ static void rest_stays_rest_and_one_axis_leaves_the_others_alone(void **state)
 static void no_drag_leaves_the_velocity_exactly(void **state)
 {
     for (size_t i = 0; i < LENGTH(INTEGRATORS); i++) {
-        silt_simulation *simulation = start(
-            *state, "time: {dt: 0.1, steps: 0}\nintegrator: %s\n"
-                    "emitters: [{type: points, radius: 1, velocity: [0.1, -0.7, 1e-3], targetv: [1000, 0.3, 7], dragshape: [1, 2, 3],\n"
-                    "  orient: [1, 2, 3, 4], points: [{position: [0, 0, 0], airresist: 0}, {position: [0, 0, 0], airresist: 1e4}]}]",
-            INTEGRATORS[i]);
+        silt_simulation *simulation =
+            start(*state,
+                  "time: {dt: 0.1, steps: 0}\nintegrator: %s\n"
+                  "emitters: [{type: points, radius: 1, velocity: [0.1, -0.7, 1e-3], targetv: "
+                  "[1000, 0.3, 7], dragshape: [1, 2, 3],\n"
+                  "  orient: [1, 2, 3, 4], points: [{position: [0, 0, 0], airresist: 0}, "
+                  "{position: [0, 0, 0], airresist: 1e4}]}]",
+                  INTEGRATORS[i]);
         double *before = read_field(simulation, "velocity");
         step(simulation, 10);
         double *after = read_field(simulation, "velocity");
@@ -201,8 +217,10 @@ static void no_drag_leaves_the_velocity_exactly(void **state)
 static void a_shape_of_ones_is_not_the_same_as_none(void **state)
 {
     silt_simulation *simulation =
-        start(*state, "time: {dt: 0.5, steps: 0}\nemitters: [{type: points, radius: 1, mass: 1, airresist: 2, velocity: [3, 4, 0],\n"
-                      "  points: [{position: [0, 0, 0], orient: [1, 2, 3, 4]}, {position: [0, 0, 0], dragshape: [1, 1, 1]}]}]");
+        start(*state, "time: {dt: 0.5, steps: 0}\nemitters: [{type: points, radius: 1, mass: 1, "
+                      "airresist: 2, velocity: [3, 4, 0],\n"
+                      "  points: [{position: [0, 0, 0], orient: [1, 2, 3, 4]}, {position: [0, 0, "
+                      "0], dragshape: [1, 1, 1]}]}]");
     step(simulation, 1);
     assert_close(read_one(simulation, "velocity", 0), 3.0 / (1 + 5), 2e-6);
     assert_close(read_one(simulation, "velocity", 3), 3.0 / (1 + 3), 2e-6);
@@ -219,11 +237,15 @@ static void a_fall_through_linear_drag_is_exact_at_any_strength(void **state)
             const double h = 0.125;
             const double k = pow(10, power) / h;
             const double t = 16 * h;
-            const struct flight flight = {.options = SETTINGS[variant % 2], .k = variant < 2 ? k : 0,
-                                          .viscous_rate = variant < 2 ? 0 : k, .exponent = 1, .gravity = {0, 0, -9.81}};
+            const struct flight flight = {.options = SETTINGS[variant % 2],
+                                          .k = variant < 2 ? k : 0,
+                                          .viscous_rate = variant < 2 ? 0 : k,
+                                          .exponent = 1,
+                                          .gravity = {0, 0, -9.81}};
             const struct motion motion = fly(state, &flight, h, 16);
             const double speed = -9.81 * expm1(-k * t) / k;
-            const double fallen = k * t < 1e-4 ? 9.81 * t * t * (0.5 - k * t / 6) : (9.81 * t - speed) / k;
+            const double fallen =
+                k * t < 1e-4 ? 9.81 * t * t * (0.5 - k * t / 6) : (9.81 * t - speed) / k;
             assert_close(-motion.velocity[2], speed, 1e-5);
             assert_close(-motion.position[2], fallen, 1e-5);
         }
@@ -234,11 +256,14 @@ static void the_terminal_velocity_is_right_at_any_step_and_exponent(void **state
 {
     for (int power = 0; power <= 6; power += 2) {
         for (int variant = 0; variant < 4; variant++) {
-            const struct flight flight = {.options = SETTINGS[variant % 2], .k = pow(10, power),
-                                          .exponent = variant < 2 ? 2 : 1.5, .gravity = {0, 0, -9.81}};
+            const struct flight flight = {.options = SETTINGS[variant % 2],
+                                          .k = pow(10, power),
+                                          .exponent = variant < 2 ? 2 : 1.5,
+                                          .gravity = {0, 0, -9.81}};
             const double a = (2 - flight.exponent) * flight.k;
             const double b = (flight.exponent - 1) * flight.k;
-            assert_close(-fly(state, &flight, 0.5, 40).velocity[2], 2 * 9.81 / (a + sqrt(a * a + 4 * b * 9.81)), 1e-5);
+            assert_close(-fly(state, &flight, 0.5, 40).velocity[2],
+                         2 * 9.81 / (a + sqrt(a * a + 4 * b * 9.81)), 1e-5);
         }
     }
 }
@@ -250,13 +275,20 @@ static double error_ratio(void **state, const struct flight *flight, int steps)
     double errors[2];
     for (int i = 0; i < 2; i++) {
         const struct motion motion = fly(state, flight, 2.0 / (steps << i), steps << i);
-        errors[i] = distance(motion.position, exact.position) + distance(motion.velocity, exact.velocity);
+        errors[i] =
+            distance(motion.position, exact.position) + distance(motion.velocity, exact.velocity);
     }
     return errors[0] / errors[1];
 }
 
-static const struct flight GLIDE = {.k = 0.5, .exponent = 1.6, .velocity = {6, 1, 3}, .wind = {-1, 2, 0}, .gravity = {0, 0, -9.81},
-                                    .viscous_rate = 0.2, .shape = {1, 0.3, 2}, .axis = {1, 2, 3}};
+static const struct flight GLIDE = {.k = 0.5,
+                                    .exponent = 1.6,
+                                    .velocity = {6, 1, 3},
+                                    .wind = {-1, 2, 0},
+                                    .gravity = {0, 0, -9.81},
+                                    .viscous_rate = 0.2,
+                                    .shape = {1, 0.3, 2},
+                                    .axis = {1, 2, 3}};
 
 static void verlet_converges_at_second_order_with_quadratic_drag(void **state)
 {
@@ -285,17 +317,21 @@ static void euler_and_explicit_drag_converge_at_first_order(void **state)
 
 static void ignore_mass_leaves_out_the_division(void **state)
 {
-    const struct flight flight = {.options = "drag: {ignore_mass: true}", .k = 1, .exponent = 2, .velocity = {4, 0, 0}};
+    const struct flight flight = {
+        .options = "drag: {ignore_mass: true}", .k = 1, .exponent = 2, .velocity = {4, 0, 0}};
     assert_close(fly(state, &flight, 0.5, 1).velocity[0], 4 / (1 + MASS * 4 * 0.5), 1e-6);
 }
 
 static void viscosity_grows_with_the_water_at_birth(void **state)
 {
     for (size_t i = 0; i < LENGTH(INTEGRATORS); i++) {
-        silt_simulation *simulation = start(
-            *state, "time: {dt: 0.5, steps: 0}\nintegrator: %s\nmaterials: {a: {viscosity: 3, water: {max: 2}}}\n"
-                    "emitters: [{type: points, points: [{position: [0, 0, 0], velocity: [5, 0, 0], radius: 1, mass: 2, water: 1.5}]}]",
-            INTEGRATORS[i]);
+        silt_simulation *simulation =
+            start(*state,
+                  "time: {dt: 0.5, steps: 0}\nintegrator: %s\nmaterials: {a: {viscosity: 3, water: "
+                  "{max: 2}}}\n"
+                  "emitters: [{type: points, points: [{position: [0, 0, 0], velocity: [5, 0, 0], "
+                  "radius: 1, mass: 2, water: 1.5}]}]",
+                  INTEGRATORS[i]);
         step(simulation, 2);
         assert_close(read_one(simulation, "velocity", 0), 5 * exp(-3 * 1.5 / 2), 2e-6);
         silt_simulation_free(simulation);

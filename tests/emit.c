@@ -60,20 +60,24 @@ static void shapes_are_filled_densely_from_inside_with_no_overlap(void **state)
     } shapes[] = {
         {"type: box, min: [1, -7, 0], max: [13, 3, 8]", depth_in_box, 960},
         {"type: sphere, center: [1, 2, 3], diameter: 12", depth_in_sphere, 288 * M_PI},
-        {"type: cylinder, axis: [3, 0, 4], diameter: 9, height: 14", depth_in_cylinder, 283.5 * M_PI},
+        {"type: cylinder, axis: [3, 0, 4], diameter: 9, height: 14", depth_in_cylinder,
+         283.5 * M_PI},
     };
-    static const char *const sizes[] = {"radius: 0.5", "grain_radius: [0.3, 0.5], water: [1, 1.25]", "count: 777", "radius: [0.1, 1]"};
+    static const char *const sizes[] = {"radius: 0.5", "grain_radius: [0.3, 0.5], water: [1, 1.25]",
+                                        "count: 777", "radius: [0.1, 1]"};
     for (uint64_t seed = 0; seed < seeds(1) * LENGTH(shapes) * LENGTH(sizes); seed++) {
         const size_t shape = seed % LENGTH(shapes);
         const size_t size = seed % LENGTH(sizes);
-        silt_simulation *simulation = start(&ON_REFERENCE, STILL "seed: %d\nmaterials: {a: {water: {}}}\nemitters: [{%s, %s}]",
-                                            (int)seed, shapes[shape].keys, sizes[size]);
+        silt_simulation *simulation = start(
+            &ON_REFERENCE, STILL "seed: %d\nmaterials: {a: {water: {}}}\nemitters: [{%s, %s}]",
+            (int)seed, shapes[shape].keys, sizes[size]);
         double *position = read_field(simulation, "position");
         double *radius = read_field(simulation, "radius");
         for (size_t i = 0; i < silt_simulation_count(simulation); i++)
             assert_true(shapes[shape].depth(position + 3 * i) > radius[i] - 1e-9);
         assert_true(closest_approach(simulation, 0) >= 1);
-        assert_near(solid_volume(simulation) / shapes[shape].volume, 0.57, 0.07); // loose to close packing, less the walls
+        assert_near(solid_volume(simulation) / shapes[shape].volume, 0.57,
+                    0.07); // loose to close packing, less the walls
         if (size == 2)
             assert_int_equal(silt_simulation_count(simulation), 777);
         free(position);
@@ -85,8 +89,10 @@ static void shapes_are_filled_densely_from_inside_with_no_overlap(void **state)
 static void a_fill_runs_through_a_periodic_face(void **state)
 {
     (void)state;
-    silt_simulation *simulation = start(&ON_REFERENCE, STILL "domain: {min: [0, 0, 0], max: [5, 10, 10], periodic: [x]}\n"
-                                                             "emitters: [{type: box, min: [0, 0, 0], max: [5, 10, 10], radius: 0.5}]");
+    silt_simulation *simulation =
+        start(&ON_REFERENCE,
+              STILL "domain: {min: [0, 0, 0], max: [5, 10, 10], periodic: [x]}\n"
+                    "emitters: [{type: box, min: [0, 0, 0], max: [5, 10, 10], radius: 0.5}]");
     assert_true(closest_approach(simulation, 5) >= 1 - 1e-12);
     size_t straddling = 0;
     for (size_t i = 0; i < silt_simulation_count(simulation); i++)
@@ -98,7 +104,9 @@ static void a_fill_runs_through_a_periodic_face(void **state)
 static void a_shape_one_grain_thick_still_fills(void **state)
 {
     (void)state;
-    silt_simulation *simulation = start(&ON_REFERENCE, STILL "emitters: [{type: box, min: [0, 0, 0], max: [10, 10, 1], radius: 0.5}]");
+    silt_simulation *simulation =
+        start(&ON_REFERENCE,
+              STILL "emitters: [{type: box, min: [0, 0, 0], max: [10, 10, 1], radius: 0.5}]");
     assert_in_range(silt_simulation_count(simulation), 70, 115);
     assert_true(closest_approach(simulation, 0) >= 1);
     silt_simulation_free(simulation);
@@ -110,8 +118,10 @@ static void lattices_have_their_density_and_touch_by_default(void **state)
     static const char *const cells[] = {"sc", "bcc", "fcc"};
     const double fractions[] = {M_PI / 6, M_PI * sqrt(3) / 8, M_PI / sqrt(18)};
     for (size_t i = 0; i < LENGTH(cells); i++) {
-        silt_simulation *simulation =
-            start(&ON_REFERENCE, STILL "emitters: [{type: lattice, cell: %s, cells: [2, 3, 4], number_density: 0.3}]", cells[i]);
+        silt_simulation *simulation = start(
+            &ON_REFERENCE,
+            STILL "emitters: [{type: lattice, cell: %s, cells: [2, 3, 4], number_density: 0.3}]",
+            cells[i]);
         assert_int_equal(silt_simulation_count(simulation), 24 << i);
         assert_near(closest_approach(simulation, 0), 1, 1e-12);
         assert_close(solid_volume(simulation) * 0.3 / (24 << i), fractions[i], 1e-12);
@@ -122,23 +132,28 @@ static void lattices_have_their_density_and_touch_by_default(void **state)
 
 static void temperature_is_exact_with_no_net_momentum(void **state)
 {
-    silt_simulation *simulation =
-        start(*state, STILL "emitters: [{type: lattice, cells: [7, 5, 3], radius: 1, mass: [1, 9], temperature: 2.5}]");
+    silt_simulation *simulation = start(
+        *state, STILL
+        "emitters: [{type: lattice, cells: [7, 5, 3], radius: 1, mass: [1, 9], temperature: 2.5}]");
     assert_close(2 * observable(simulation, "kinetic_energy"), (3 * 105 - 3) * 2.5, 1e-6);
     silt_report *report = NULL;
     assert_int_equal(silt_simulation_observe(simulation, &report, NULL), SILT_OK);
     for (size_t axis = 0; axis < 3; axis++)
-        assert_near(silt_report_number(silt_report_item(silt_report_find(report, "momentum"), axis)), 0, 1e-5);
+        assert_near(
+            silt_report_number(silt_report_item(silt_report_find(report, "momentum"), axis)), 0,
+            1e-5);
     silt_report_free(report);
     silt_simulation_free(simulation);
 }
 
 static void size_and_mass_follow_the_water(void **state)
 {
-    silt_simulation *simulation = start(
-        *state, STILL "materials: {other: {}, a: {density: 1000, water: {max: 2}}}\n"
-                      "emitters: [{type: points, material: a, grain_radius: 0.1, water: 1.5, points: [\n"
-                      "  {position: [0, 0, 0]}, {position: [1, 0, 0], radius: 0.6, water: 2}, {position: [2, 0, 0], mass: 7}]}]");
+    silt_simulation *simulation =
+        start(*state, STILL
+              "materials: {other: {}, a: {density: 1000, water: {max: 2}}}\n"
+              "emitters: [{type: points, material: a, grain_radius: 0.1, water: 1.5, points: [\n"
+              "  {position: [0, 0, 0]}, {position: [1, 0, 0], radius: 0.6, water: 2}, {position: "
+              "[2, 0, 0], mass: 7}]}]");
     assert_close(read_one(simulation, "radius", 0), 0.15, 1e-7);
     assert_close(read_one(simulation, "mass", 0), 1000 * exp(-0.5) * 4 * M_PI / 3 * 0.001, 1e-7);
     assert_close(read_one(simulation, "grain_radius", 1), 0.3, 1e-7);
@@ -153,8 +168,10 @@ static void ranges_are_uniform_independent_and_seeded(void **state)
     (void)state;
     double firsts[3];
     for (int run = 0; run < 3; run++) {
-        silt_simulation *simulation = start(
-            &ON_REFERENCE, STILL "seed: %d\nemitters: [{type: lattice, cells: [20, 20, 20], radius: [1, 3], mass: [1, 3]}]", run / 2);
+        silt_simulation *simulation = start(&ON_REFERENCE,
+                                            STILL "seed: %d\nemitters: [{type: lattice, cells: "
+                                                  "[20, 20, 20], radius: [1, 3], mass: [1, 3]}]",
+                                            run / 2);
         double *radius = read_field(simulation, "radius");
         double *mass = read_field(simulation, "mass");
         double moments[3] = {0, 0, 0};
@@ -178,11 +195,12 @@ static void ranges_are_uniform_independent_and_seeded(void **state)
 
 static void ids_count_by_birth_step_then_emitter_then_row(void **state)
 {
-    silt_simulation *simulation = start(
-        *state, "time: {dt: 0.1, steps: 9}\noutput: {fields: [rest]}\nemitters:\n"
-                "- {type: points, at: 0.7, radius: 1, points: [{position: [3, 0, 0]}]}\n"
-                "- {type: points, at: 0.3, radius: 1, velocity: [0, 1, 0], points: [{position: [0, 0, 0]}, {position: [1, 0, 0]}]}\n"
-                "- {type: points, at: 0.21, radius: 1, points: [{position: [2, 0, 0]}]}");
+    silt_simulation *simulation =
+        start(*state, "time: {dt: 0.1, steps: 9}\noutput: {fields: [rest]}\nemitters:\n"
+                      "- {type: points, at: 0.7, radius: 1, points: [{position: [3, 0, 0]}]}\n"
+                      "- {type: points, at: 0.3, radius: 1, velocity: [0, 1, 0], points: "
+                      "[{position: [0, 0, 0]}, {position: [1, 0, 0]}]}\n"
+                      "- {type: points, at: 0.21, radius: 1, points: [{position: [2, 0, 0]}]}");
     static const size_t counts[] = {0, 0, 0, 3, 3, 3, 3, 4};
     for (size_t i = 0; i < LENGTH(counts); i++) {
         assert_int_equal(silt_simulation_count(simulation), counts[i]);
@@ -199,10 +217,11 @@ static void ids_count_by_birth_step_then_emitter_then_row(void **state)
 
 static void a_later_fill_gives_way_to_the_grains_that_are_there(void **state)
 {
-    silt_simulation *simulation =
-        start(*state, "time: {dt: 0.1, steps: 5}\nemitters:\n"
-                      "- {type: points, points: [{position: [-5, 0, 0], velocity: [10, 0, 0], radius: 2}]}\n"
-                      "- {type: sphere, at: 0.5, diameter: 8, radius: 0.5, count: 200}");
+    silt_simulation *simulation = start(
+        *state,
+        "time: {dt: 0.1, steps: 5}\nemitters:\n"
+        "- {type: points, points: [{position: [-5, 0, 0], velocity: [10, 0, 0], radius: 2}]}\n"
+        "- {type: sphere, at: 0.5, diameter: 8, radius: 0.5, count: 200}");
     step(simulation, 5);
     assert_in_range(silt_simulation_count(simulation), 100, 180);
     assert_true(closest_approach(simulation, 0) > 1 - 1e-6);

@@ -29,7 +29,8 @@ struct grains {
     double *species;
 };
 
-static double separation(const struct packing *packing, const double *a, const double *b, double delta[3])
+static double separation(const struct packing *packing, const double *a, const double *b,
+                         double delta[3])
 {
     for (int axis = 0; axis < 3; axis++) {
         delta[axis] = a[axis] - b[axis];
@@ -47,7 +48,8 @@ static void scatter(const struct packing *packing, struct text points[3])
     size_t count = 0;
     for (size_t i = 0; i < packing->count && placed; i++) {
         double *grain = placed[count];
-        const double rank = 1 + (double)i * (pow(packing->largest / packing->smallest, 3) - 1) / fmax((double)packing->count - 1, 1);
+        const double rank = 1 + (double)i * (pow(packing->largest / packing->smallest, 3) - 1) /
+                                    fmax((double)packing->count - 1, 1);
         grain[3] = packing->largest / cbrt(rank);
         bool fits = false;
         for (int attempt = 0; attempt < 50 && !fits; attempt++) {
@@ -55,14 +57,17 @@ static void scatter(const struct packing *packing, struct text points[3])
                 grain[axis] = packing->offset + draw(&random, 0, packing->box[axis]);
             fits = true;
             for (size_t j = 0; j < count && fits; j++)
-                fits = separation(packing, grain, placed[j], (double[3]){0}) > 0.93 * (grain[3] + placed[j][3]);
+                fits = separation(packing, grain, placed[j], (double[3]){0}) >
+                       0.93 * (grain[3] + placed[j][3]);
         }
         if (fits)
-            text_add(&points[count++ % (packing->mixed ? 3 : 1)], "{position: [%.17g, %.17g, %.17g], radius: %.17g},\n",
-                     grain[0], grain[1], grain[2], grain[3]);
+            text_add(&points[count++ % (packing->mixed ? 3 : 1)],
+                     "{position: [%.17g, %.17g, %.17g], radius: %.17g},\n", grain[0], grain[1],
+                     grain[2], grain[3]);
     }
     if (packing->stray != 0)
-        text_add(&points[0], "{position: [%.17g, %.17g, %.17g], radius: %.17g}", packing->periodic[0] ? 0 : packing->stray,
+        text_add(&points[0], "{position: [%.17g, %.17g, %.17g], radius: %.17g}",
+                 packing->periodic[0] ? 0 : packing->stray,
                  packing->periodic[1] ? 0 : -packing->stray, packing->stray, packing->smallest);
     free(placed);
 }
@@ -72,17 +77,24 @@ static silt_simulation *start_packing(void **state, const struct packing *packin
     struct text points[3] = {{0}};
     struct text scene = {0};
     scatter(packing, points);
-    text_add(&scene, "time: {dt: 0.002, steps: 0}\noutput: {fields: [force]}\npair: {cutoff: %g, truncation: %s}\n", CUTOFF,
-             packing->shifted ? "shifted_force" : "plain");
+    text_add(&scene,
+             "time: {dt: 0.002, steps: 0}\noutput: {fields: [force]}\npair: {cutoff: %g, "
+             "truncation: %s}\n",
+             CUTOFF, packing->shifted ? "shifted_force" : "plain");
     const double low = packing->offset;
-    text_add(&scene, "domain: {min: [%.17g, %.17g, %.17g], max: [%.17g, %.17g, %.17g], periodic: [%s%s%s]}\nmaterials:\n", low, low, low,
-             low + packing->box[0], low + packing->box[1], low + packing->box[2], packing->periodic[0] ? "x," : "",
-             packing->periodic[1] ? "y," : "", packing->periodic[2] ? "z" : "");
+    text_add(&scene,
+             "domain: {min: [%.17g, %.17g, %.17g], max: [%.17g, %.17g, %.17g], periodic: "
+             "[%s%s%s]}\nmaterials:\n",
+             low, low, low, low + packing->box[0], low + packing->box[1], low + packing->box[2],
+             packing->periodic[0] ? "x," : "", packing->periodic[1] ? "y," : "",
+             packing->periodic[2] ? "z" : "");
     for (int m = 0; m < 3; m++)
-        text_add(&scene, "  m%d: {epsilon: %g, damping: %g}\n", m, EPSILONS[m], packing->damped ? DAMPINGS[m] : 0);
+        text_add(&scene, "  m%d: {epsilon: %g, damping: %g}\n", m, EPSILONS[m],
+                 packing->damped ? DAMPINGS[m] : 0);
     text_add(&scene, "emitters:\n");
     for (int m = 0; m < 3; m++) {
-        text_add(&scene, "- {type: points, material: m%d, mass: 1, temperature: 2, points: [%s]}\n", m, text_string(&points[m]));
+        text_add(&scene, "- {type: points, material: m%d, mass: 1, temperature: 2, points: [%s]}\n",
+                 m, text_string(&points[m]));
         text_free(&points[m]);
     }
     silt_options options = *(const silt_options *)*state;
@@ -104,7 +116,8 @@ static struct sum sum_over_all(const struct packing *packing, const struct grain
     struct sum sum = {{0, 0, 0}, 0, 0, 0};
     for (size_t j = 0; j < grains->count; j++) {
         double delta[3];
-        const double r = separation(packing, grains->position + 3 * i, grains->position + 3 * j, delta);
+        const double r =
+            separation(packing, grains->position + 3 * i, grains->position + 3 * j, delta);
         const double touching = grains->radius[i] + grains->radius[j];
         const double sigma = touching * pow(2, -1.0 / 6);
         const double end = CUTOFF * sigma;
@@ -122,8 +135,11 @@ static struct sum sum_over_all(const struct packing *packing, const struct grain
             energy += (r - end) * force_at_end - epsilon * (pow(CUTOFF, -12) - pow(CUTOFF, -6));
         }
         if (packing->damped) {
-            const double parting = (vector_dot(grains->velocity + 3 * i, delta) - vector_dot(grains->velocity + 3 * j, delta)) / r;
-            force -= sqrt(DAMPINGS[a] * DAMPINGS[b]) * fmin((end - r) / (end - touching), 1) * parting;
+            const double parting = (vector_dot(grains->velocity + 3 * i, delta) -
+                                    vector_dot(grains->velocity + 3 * j, delta)) /
+                                   r;
+            force -=
+                sqrt(DAMPINGS[a] * DAMPINGS[b]) * fmin((end - r) / (end - touching), 1) * parting;
             sum.magnitudes += sqrt(DAMPINGS[a] * DAMPINGS[b]) * fabs(parting);
         }
         sum.borderline += r > end * (1 - 1e-6) ? fabs(force) : 0;
@@ -137,9 +153,10 @@ static struct sum sum_over_all(const struct packing *packing, const struct grain
 // Beside the overall error, each grain's must be far below the weakest pair that could be missing.
 static void compare(silt_simulation *simulation, const struct packing *packing)
 {
-    const struct grains grains = {silt_simulation_count(simulation), read_field(simulation, "position"),
-                                  read_field(simulation, "velocity"), read_field(simulation, "radius"),
-                                  read_field(simulation, "species")};
+    const struct grains grains = {
+        silt_simulation_count(simulation), read_field(simulation, "position"),
+        read_field(simulation, "velocity"), read_field(simulation, "radius"),
+        read_field(simulation, "species")};
     double *forces = read_field(simulation, "force");
     double squared_error = 0;
     double squared_force = 0;
@@ -148,8 +165,10 @@ static void compare(silt_simulation *simulation, const struct packing *packing)
     for (size_t i = 0; i < grains.count; i++) {
         const struct sum sum = sum_over_all(packing, &grains, i);
         for (int axis = 0; axis < 3; axis++) {
-            assert_near(forces[3 * i + axis], sum.force[axis], 1e-5 * sum.magnitudes + sum.borderline);
-            squared_error += sum.borderline > 0 ? 0 : pow(forces[3 * i + axis] - sum.force[axis], 2);
+            assert_near(forces[3 * i + axis], sum.force[axis],
+                        1e-5 * sum.magnitudes + sum.borderline);
+            squared_error +=
+                sum.borderline > 0 ? 0 : pow(forces[3 * i + axis] - sum.force[axis], 2);
         }
         squared_force += vector_dot(sum.force, sum.force);
         energy += sum.energy;
@@ -179,7 +198,8 @@ static double check(void **state, struct packing packing)
     return growths;
 }
 
-static const struct packing USUAL = {.seed = 1, .count = 500, .box = {9, 10, 8}, .smallest = 0.4, .largest = 0.6};
+static const struct packing USUAL = {
+    .seed = 1, .count = 500, .box = {9, 10, 8}, .smallest = 0.4, .largest = 0.6};
 
 static struct packing periodic(struct packing packing)
 {
@@ -223,7 +243,8 @@ static void with_none_one_and_odd_counts(void **state)
     }
 }
 
-static const struct packing WIDE = {.seed = 2, .count = 1500, .box = {19, 19, 19}, .smallest = 0.3, .largest = 3};
+static const struct packing WIDE = {
+    .seed = 2, .count = 1500, .box = {19, 19, 19}, .smallest = 0.3, .largest = 3};
 
 static void with_sizes_spanning_ten_to_one(void **state)
 {
@@ -249,7 +270,12 @@ static void with_all_of_them_a_million_diameters_away(void **state)
 
 static void in_a_long_thin_periodic_box(void **state)
 {
-    struct packing packing = {.seed = 3, .count = 900, .box = {900, 1, 1}, .periodic = {true}, .smallest = 0.4, .largest = 0.5};
+    struct packing packing = {.seed = 3,
+                              .count = 900,
+                              .box = {900, 1, 1},
+                              .periodic = {true},
+                              .smallest = 0.4,
+                              .largest = 0.5};
     check(state, packing);
 }
 
@@ -277,9 +303,12 @@ static void when_the_list_fills_in_the_middle_of_a_run(void **state)
     silt_options options = *(const silt_options *)*state;
     options.flags = OPTION_CRAMPED;
     silt_simulation *simulation =
-        start(&options, "time: {dt: 0.002, steps: 0}\npair: {truncation: plain}\nmaterials: {m: {epsilon: 1}}\nemitters:\n"
-                        "- {type: lattice, cells: [5, 5, 5], spacing: 2.5, radius: [0.4, 0.6], mass: 1, velocity: [4, 0, 0]}\n"
-                        "- {type: lattice, cells: [5, 5, 5], spacing: 2.5, radius: [0.4, 0.6], mass: 1, origin: [13, 1, 1]}");
+        start(&options, "time: {dt: 0.002, steps: 0}\npair: {truncation: plain}\nmaterials: {m: "
+                        "{epsilon: 1}}\nemitters:\n"
+                        "- {type: lattice, cells: [5, 5, 5], spacing: 2.5, radius: [0.4, 0.6], "
+                        "mass: 1, velocity: [4, 0, 0]}\n"
+                        "- {type: lattice, cells: [5, 5, 5], spacing: 2.5, radius: [0.4, 0.6], "
+                        "mass: 1, origin: [13, 1, 1]}");
     const double before = statistic(simulation, "list_growths");
     for (int round = 0; round < 10; round++) {
         step(simulation, 150);
@@ -306,14 +335,17 @@ static void on_random_packings(void **state)
 {
     for (uint64_t seed = 0; seed < seeds(16); seed++) {
         uint64_t random = seed;
-        struct packing packing = {.seed = seed, .count = (size_t)draw(&random, 0, 500), .smallest = 0.4};
+        struct packing packing = {
+            .seed = seed, .count = (size_t)draw(&random, 0, 500), .smallest = 0.4};
         packing.largest = packing.smallest * (seed % 4 ? exp(draw(&random, 0, 1.7)) : 1);
         for (int axis = 0; axis < 3; axis++) {
             packing.periodic[axis] = draw(&random, 0, 1) < 0.5;
-            packing.box[axis] = fmax(draw(&random, 1, 12), packing.periodic[axis] ? 6.06 * packing.largest : 0);
+            packing.box[axis] =
+                fmax(draw(&random, 1, 12), packing.periodic[axis] ? 6.06 * packing.largest : 0);
         }
         packing.offset = draw(&random, -100, 100);
-        packing.stray = !packing.periodic[2] && draw(&random, 0, 1) < 0.5 ? exp(draw(&random, 6, 18)) : 0;
+        packing.stray =
+            !packing.periodic[2] && draw(&random, 0, 1) < 0.5 ? exp(draw(&random, 6, 18)) : 0;
         packing.shifted = draw(&random, 0, 1) < 0.3;
         packing.damped = packing.shifted && draw(&random, 0, 1) < 0.5;
         packing.cramped = draw(&random, 0, 1) < 0.3;

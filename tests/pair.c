@@ -15,7 +15,8 @@ static silt_simulation *start_two(void **state, const char *material, double dis
     return start(*state,
                  "time: {dt: 0.001, steps: 0}\noutput: {fields: [force]}\nmaterials: {a: %s}\n"
                  "emitters: [{type: points, radius: 0.5, mass: 2, points: [\n"
-                 "  {position: [0, 0, 0], velocity: [1, 5, 0]}, {position: [%.17g, 0, 0], velocity: [-2, 0, 7]}]}]",
+                 "  {position: [0, 0, 0], velocity: [1, 5, 0]}, {position: [%.17g, 0, 0], "
+                 "velocity: [-2, 0, 7]}]}]",
                  material, distance);
 }
 
@@ -44,7 +45,8 @@ static double mean_energy_over_1000_steps(silt_simulation *simulation)
     double sum = 0;
     for (int sample = 0; sample < 50; sample++) {
         step(simulation, 20);
-        sum += observable(simulation, "kinetic_energy") + observable(simulation, "potential_energy");
+        sum +=
+            observable(simulation, "kinetic_energy") + observable(simulation, "potential_energy");
     }
     return sum / 50 / (double)silt_simulation_count(simulation);
 }
@@ -61,10 +63,11 @@ static void a_shifted_force_conserves_energy(void **state)
 
 static void the_well_is_a_quarter_of_epsilon_where_grains_touch(void **state)
 {
-    silt_simulation *simulation =
-        start(*state, "time: {dt: 0.001, steps: 0}\npair: {truncation: plain}\nmaterials: {a: {epsilon: 3}}\n"
-                      "emitters: [{type: points, mass: 1, points: [{position: [0, 0, 0], radius: 0.3},\n"
-                      "                                            {position: [0, 0.8, 0], radius: 0.5}]}]");
+    silt_simulation *simulation = start(
+        *state,
+        "time: {dt: 0.001, steps: 0}\npair: {truncation: plain}\nmaterials: {a: {epsilon: 3}}\n"
+        "emitters: [{type: points, mass: 1, points: [{position: [0, 0, 0], radius: 0.3},\n"
+        "                                            {position: [0, 0.8, 0], radius: 0.5}]}]");
     assert_close(observable(simulation, "potential_energy"), -0.75, 1e-6);
     assert_near(read_one(simulation, "force", 1), 0, 1e-5);
     silt_simulation_free(simulation);
@@ -99,16 +102,19 @@ static void a_damping_ratio_is_a_share_of_critical(void **state)
     // The well's curvature is 18 ε / d², and the reduced mass is 1.
     const double critical = 2 * sqrt(18 * 5.0);
     const double undamped = force_on_second(state, "{epsilon: 5}", 1, 0);
-    assert_close(force_on_second(state, "{epsilon: 5, damping_ratio: 0.2}", 1, 0) - undamped, 0.2 * critical * 3, 1e-5);
+    assert_close(force_on_second(state, "{epsilon: 5, damping_ratio: 0.2}", 1, 0) - undamped,
+                 0.2 * critical * 3, 1e-5);
 }
 
 static void strength_follows_water_and_size(void **state)
 {
-    silt_simulation *simulation =
-        start(*state, "time: {dt: 0.001, steps: 0}\npair: {truncation: plain}\n"
-                      "materials: {a: {cohesion: {wet: 2, dry: 10}, water: {max: 1.5}}}\n"
-                      "emitters: [{type: points, points: [{position: [0, 0, 0], grain_radius: 0.8, water: 1.25},\n"
-                      "                                   {position: [0, 0, 1.75], radius: 0.75, water: 1.5}]}]");
+    silt_simulation *simulation = start(
+        *state,
+        "time: {dt: 0.001, steps: 0}\npair: {truncation: plain}\n"
+        "materials: {a: {cohesion: {wet: 2, dry: 10}, water: {max: 1.5}}}\n"
+        "emitters: [{type: points, points: [{position: [0, 0, 0], grain_radius: 0.8, water: "
+        "1.25},\n"
+        "                                   {position: [0, 0, 1.75], radius: 0.75, water: 1.5}]}]");
     const double half_wet = 6 * pow(2, 3);
     const double soaked = 2 * pow(1.5, 3);
     assert_close(observable(simulation, "potential_energy"), -sqrt(half_wet * soaked) / 4, 1e-6);
@@ -135,10 +141,12 @@ static void sum_momenta(silt_simulation *simulation, double linear[3], double an
 
 static void a_damped_collision_keeps_both_momenta_and_loses_energy(void **state)
 {
-    silt_simulation *simulation =
-        start(*state, "time: {dt: 0.004, steps: 0}\nmaterials: {a: {epsilon: 1, damping: 2, density: 2}}\nemitters:\n"
-                      "- {type: sphere, center: [-3, 1, 0], diameter: 5, radius: [0.4, 0.6], velocity: [2, 0, 0]}\n"
-                      "- {type: sphere, center: [3, -1, 0], diameter: 5, radius: [0.4, 0.6], velocity: [-1, 0, 0]}");
+    silt_simulation *simulation = start(*state, "time: {dt: 0.004, steps: 0}\nmaterials: {a: "
+                                                "{epsilon: 1, damping: 2, density: 2}}\nemitters:\n"
+                                                "- {type: sphere, center: [-3, 1, 0], diameter: 5, "
+                                                "radius: [0.4, 0.6], velocity: [2, 0, 0]}\n"
+                                                "- {type: sphere, center: [3, -1, 0], diameter: 5, "
+                                                "radius: [0.4, 0.6], velocity: [-1, 0, 0]}");
     double before[2][3] = {{0}};
     double after[2][3] = {{0}};
     const double energy = observable(simulation, "kinetic_energy");

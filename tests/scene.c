@@ -14,10 +14,12 @@ static void mistakes_are_named_with_their_place(void **state)
     static const char *const cases[][2] = {
         {TIME "gravty: [0, 0, 1]", "test.yaml:3:1: gravty: unknown key; did you mean 'gravity'?"},
         {"time: {step: 3}", "test.yaml:2:8: time.step: unknown key; did you mean 'steps'?"},
-        {TIME "pair: {zzz: 1}", "3:8: pair.zzz: unknown key; expected cutoff, sigma_scale or truncation"},
+        {TIME "pair: {zzz: 1}",
+         "3:8: pair.zzz: unknown key; expected cutoff, sigma_scale or truncation"},
         {"", "test.yaml:1:1: the key 'time' is missing"},
         {"time: {dt: 1}", "2:7: time: give 'duration' or 'steps'"},
-        {"time: {dt: 0, steps: 1}", "2:12: time.dt: expected auto or a number above 0, but found '0'"},
+        {"time: {dt: 0, steps: 1}",
+         "2:12: time.dt: expected auto or a number above 0, but found '0'"},
         {"time: {dt: .nan, steps: 1}", "but found '.nan'"},
         {"time: {dt: 1e999, steps: 1}", "but found '1e999'"},
         {"time: {dt: , steps: 1}", "but found nothing"},
@@ -25,7 +27,8 @@ static void mistakes_are_named_with_their_place(void **state)
         {"time: {dt: 1e-30, duration: 1}", "time.duration: with a time step of 1e-30 this takes"},
         {"time: 4", "2:7: time: expected a map of keys, but found '4'"},
         {TIME TIME, "3:1: time: this key is given twice"},
-        {TIME "gravity: [0, 0]", "3:10: gravity: expected a list of 3 numbers, but found a list of 2"},
+        {TIME "gravity: [0, 0]",
+         "3:10: gravity: expected a list of 3 numbers, but found a list of 2"},
         {TIME "gravity: [0, 0, down]", "3:17: gravity.2: expected a number, but found 'down'"},
         {TIME "gravity: [0, 0, 1", "while parsing a flow sequence that starts on line 3"},
         {TIME "pair:\n\tcutoff: 2", "not tabs"},
@@ -33,46 +36,74 @@ static void mistakes_are_named_with_their_place(void **state)
         {TIME "---\nseed: 1", "4:1: a second YAML document"},
         {TIME "seed: &a [*a]", "nests more than 32 deep"},
         {TIME "pair: &a {<<: *a}", "merge keys nest or expand too far"},
-        {TIME "integrator: verlett", "3:13: integrator: unknown value 'verlett'; did you mean 'verlet'?"},
+        {TIME "integrator: verlett",
+         "3:13: integrator: unknown value 'verlett'; did you mean 'verlet'?"},
         {TIME "drag: {implicit: 2}", "expected true or false"},
-        {TIME "output: {fields: [velocty]}", "output.fields.0: unknown value 'velocty'; did you mean 'velocity'?"},
-        {TIME "materials: {a: {epsilon: 1, cohesion: 1}}", "materials.a.cohesion: give 'epsilon' or 'cohesion', not both"},
+        {TIME "output: {fields: [velocty]}",
+         "output.fields.0: unknown value 'velocty'; did you mean 'velocity'?"},
+        {TIME "materials: {a: {epsilon: 1, cohesion: 1}}",
+         "materials.a.cohesion: give 'epsilon' or 'cohesion', not both"},
         {TIME "materials: {a: {epsilon: {wet: 1}}}", "expected both 'wet' and 'dry'"},
-        {TIME "materials: {a: {}, b: {}}\n" POINT, "4:12: emitters.0: the key 'material' is missing"},
-        {TIME "materials: {mud: {}}\nemitters: [{type: box, material: mdd, min: [0, 0, 0], max: [1, 1, 1]}]",
+        {TIME "materials: {a: {}, b: {}}\n" POINT,
+         "4:12: emitters.0: the key 'material' is missing"},
+        {TIME "materials: {mud: {}}\nemitters: [{type: box, material: mdd, min: [0, 0, 0], max: "
+              "[1, 1, 1]}]",
          "4:34: emitters.0.material: unknown value 'mdd'; did you mean 'mud'?"},
         {TIME "emitters: {type: box}", "emitters: expected a list, but found a map"},
         {TIME "emitters: [{tipe: box}]", "emitters.0.tipe: unknown key; did you mean 'type'?"},
         {TIME "emitters: [{radius: 1}]", "emitters.0: the key 'type' is missing"},
         {TIME "emitters: [{type: sphere, cells: [1, 1, 1]}]", "emitters.0.cells: unknown key"},
         {TIME "emitters: [{type: sphere, radius: 1}]", "the key 'diameter' is missing"},
-        {TIME "emitters: [{type: sphere, diameter: 1}]", "give the grains' 'radius' or 'grain_radius', or their 'count'"},
-        {TIME "emitters: [{type: sphere, diameter: 1, radius: 1}]", "do not fit in a shape that is 1 across"},
-        {TIME "emitters: [{type: sphere, diameter: 4, radius: 1, count: 99}]", "emitters.0.count: this many grains"},
-        {TIME "emitters: [{type: sphere, diameter: 4, radius: 1, count: 9}]", "emitters.0.count: this many grains"},
-        {TIME "emitters: [{type: sphere, diameter: 1, radius: 1e-9}]", "this machine can set up about"},
-        {TIME "emitters: [{type: sphere, diameter: 9, radius: [2, 1]}]", "the first is the greater"},
+        {TIME "emitters: [{type: sphere, diameter: 1}]",
+         "give the grains' 'radius' or 'grain_radius', or their 'count'"},
+        {TIME "emitters: [{type: sphere, diameter: 1, radius: 1}]",
+         "do not fit in a shape that is 1 across"},
+        {TIME "emitters: [{type: sphere, diameter: 4, radius: 1, count: 99}]",
+         "emitters.0.count: this many grains"},
+        {TIME "emitters: [{type: sphere, diameter: 4, radius: 1, count: 9}]",
+         "emitters.0.count: this many grains"},
+        {TIME "emitters: [{type: sphere, diameter: 1, radius: 1e-9}]",
+         "this machine can set up about"},
+        {TIME "emitters: [{type: sphere, diameter: 9, radius: [2, 1]}]",
+         "the first is the greater"},
         {TIME "emitters: [{type: sphere, diameter: 9, radius: 1, grain_radius: 1}]", "not both"},
-        {TIME "emitters: [{type: sphere, diameter: 9, radius: 1, pscale: 1}]", "are the same attribute"},
-        {TIME "emitters: [{type: sphere, diameter: 9, radius: 1, dragexp: 3}]", "a number from 1 to 2"},
-        {TIME "emitters: [{type: sphere, diameter: 9, radius: 1, orient: [0, 0, 0, 0]}]", "no rotation"},
-        {TIME "emitters: [{type: sphere, diameter: 9, radius: 1, water: 1.2}]", "water: water is 1.2, but the material 'default' holds none"},
-        {TIME "materials: {a: {water: {max: 1.1}}}\nemitters: [{type: sphere, diameter: 9, radius: 1, water: [1, 1.2]}]", "above the water.max"},
-        {TIME "emitters: [{type: box, min: [0, 0, 0], max: [1, 0, 1], count: 1}]", "'max' must be above 'min' along y"},
-        {TIME "emitters: [{type: cylinder, diameter: 1, height: 1, axis: [0, 0, 0], count: 1}]", "needs a direction"},
-        {TIME "emitters: [{type: lattice, cells: [1, 1, 1]}]", "give 'spacing', 'number_density' or a radius"},
-        {TIME "emitters: [{type: points, points: [{radius: 1}]}]", "emitters.0.points.0: the key 'position' is missing"},
-        {TIME "emitters: [{type: points, points: [{position: [1e20, 0, 0], radius: 1}]}]", "not even a double"},
+        {TIME "emitters: [{type: sphere, diameter: 9, radius: 1, pscale: 1}]",
+         "are the same attribute"},
+        {TIME "emitters: [{type: sphere, diameter: 9, radius: 1, dragexp: 3}]",
+         "a number from 1 to 2"},
+        {TIME "emitters: [{type: sphere, diameter: 9, radius: 1, orient: [0, 0, 0, 0]}]",
+         "no rotation"},
+        {TIME "emitters: [{type: sphere, diameter: 9, radius: 1, water: 1.2}]",
+         "water: water is 1.2, but the material 'default' holds none"},
+        {TIME "materials: {a: {water: {max: 1.1}}}\nemitters: [{type: sphere, diameter: 9, radius: "
+              "1, water: [1, 1.2]}]",
+         "above the water.max"},
+        {TIME "emitters: [{type: box, min: [0, 0, 0], max: [1, 0, 1], count: 1}]",
+         "'max' must be above 'min' along y"},
+        {TIME "emitters: [{type: cylinder, diameter: 1, height: 1, axis: [0, 0, 0], count: 1}]",
+         "needs a direction"},
+        {TIME "emitters: [{type: lattice, cells: [1, 1, 1]}]",
+         "give 'spacing', 'number_density' or a radius"},
+        {TIME "emitters: [{type: points, points: [{radius: 1}]}]",
+         "emitters.0.points.0: the key 'position' is missing"},
+        {TIME "emitters: [{type: points, points: [{position: [1e20, 0, 0], radius: 1}]}]",
+         "not even a double"},
         {TIME "emitters: [{type: file, path: absent.csv}]", "3:31: emitters.0.path: cannot read"},
-        {TIME "materials: {a: {epsilon: 1}}\nemitters: [{type: points, radius: 1, points: [{position: [1, 2, 3]}, {position: [1, 2, 3]}]}]",
+        {TIME "materials: {a: {epsilon: 1}}\nemitters: [{type: points, radius: 1, points: "
+              "[{position: [1, 2, 3]}, {position: [1, 2, 3]}]}]",
          "particles 0 and 1 are in the same place"},
         {TIME "domain: {periodic: [x]}", "give 'min' and 'max'"},
         {TIME "domain: {fit: lattice}", "there is no lattice emitter"},
-        {TIME "domain: {min: [0, 0, 0], max: [6, 9, 9], periodic: [x]}\nmaterials: {a: {epsilon: 1}}\n" POINT,
+        {TIME "domain: {min: [0, 0, 0], max: [6, 9, 9], periodic: [x]}\nmaterials: {a: {epsilon: "
+              "1}}\n" POINT,
          "the period along x is 6, but must be at least twice the longest pair cutoff"},
-        {TIME "domain: {min: [0, 0, 0], max: [6, 9, 9], periodic: [x]}\nemitters: [{type: sphere, diameter: 7, count: 1}]", "where space repeats every 6"},
-        {TIME "domain: {min: [0, 0, 0], max: [9, 9, 9], periodic: [z]}\ncolliders: [{type: plane}]", "space is periodic along z"},
-        {TIME "colliders: [{type: plane, normal: [0, 0, 0]}]", "colliders.0.normal: a normal needs a direction"},
+        {TIME "domain: {min: [0, 0, 0], max: [6, 9, 9], periodic: [x]}\nemitters: [{type: sphere, "
+              "diameter: 7, count: 1}]",
+         "where space repeats every 6"},
+        {TIME "domain: {min: [0, 0, 0], max: [9, 9, 9], periodic: [z]}\ncolliders: [{type: plane}]",
+         "space is periodic along z"},
+        {TIME "colliders: [{type: plane, normal: [0, 0, 0]}]",
+         "colliders.0.normal: a normal needs a direction"},
     };
     for (size_t i = 0; i < LENGTH(cases); i++)
         assert_contains(complaints(SILT_BAD_INPUT, "%s", cases[i][0]), cases[i][1]);
@@ -83,12 +114,18 @@ static void doubtful_scenes_get_warnings(void **state)
     (void)state;
     static const char *const cases[][2] = {
         {TIME, "no particles"},
-        {TIME "emitters: [{type: points, points: [{position: [0, 0, 0]}]}]", "have no radius, and get 0.5"},
+        {TIME "emitters: [{type: points, points: [{position: [0, 0, 0]}]}]",
+         "have no radius, and get 0.5"},
         {TIME POINT "colliders: [{type: plane}]", "deep in a plane"},
-        {TIME "emitters: [{type: sphere, diameter: 9, radius: 1, at: 5}]", "the run ends before this emitter fires"},
-        {TIME "emitters: [{type: sphere, diameter: 9, radius: 1}]\ncolliders: [{type: plane}]", "a plane is in the way"},
-        {TIME "materials: {a: {epsilon: 1}}\nemitters: [{type: lattice, cells: [2, 1, 1], spacing: 1, radius: 1}]", "fly apart violently"},
-        {TIME POINT "colliders: [{type: plane, point: [0, 0, -2], stiffness: 1e12}]", "time.dt: this step may be unstable"},
+        {TIME "emitters: [{type: sphere, diameter: 9, radius: 1, at: 5}]",
+         "the run ends before this emitter fires"},
+        {TIME "emitters: [{type: sphere, diameter: 9, radius: 1}]\ncolliders: [{type: plane}]",
+         "a plane is in the way"},
+        {TIME "materials: {a: {epsilon: 1}}\nemitters: [{type: lattice, cells: [2, 1, 1], spacing: "
+              "1, radius: 1}]",
+         "fly apart violently"},
+        {TIME POINT "colliders: [{type: plane, point: [0, 0, -2], stiffness: 1e12}]",
+         "time.dt: this step may be unstable"},
     };
     for (size_t i = 0; i < LENGTH(cases); i++)
         assert_contains(complaints(SILT_OK, "%s", cases[i][0]), cases[i][1]);
@@ -121,8 +158,10 @@ static void a_newer_format_is_refused_by_name(void **state)
 static void merge_keys_give_way_to_a_maps_own(void **state)
 {
     (void)state;
-    silt_simulation *simulation = start(&ON_REFERENCE, TIME "emitters:\n- &a {type: lattice, cells: [1, 1, 1], radius: 1e-3, mass: 2}\n"
-                                                            "- {mass: 3, <<: [{radius: 5E-3}, *a]}");
+    silt_simulation *simulation =
+        start(&ON_REFERENCE,
+              TIME "emitters:\n- &a {type: lattice, cells: [1, 1, 1], radius: 1e-3, mass: 2}\n"
+                   "- {mass: 3, <<: [{radius: 5E-3}, *a]}");
     assert_near(read_one(simulation, "mass", 1), 3, 0);
     assert_near(read_one(simulation, "radius", 0), 0.001, 0);
     assert_near(read_one(simulation, "radius", 1), 0.005, 0);
@@ -142,8 +181,13 @@ static void overrides_build_change_and_remove(void **state)
 {
     (void)state;
     static const char *const settings[][2] = {
-        {"time.dt", "0.5"}, {"time.duration", "10"}, {"time.steps", "3"}, {"emitters.0.type", "lattice"},
-        {"emitters.0.cells", "[2, 3, 4]"}, {"emitters.0.radius", "1"}, {"emitters.0.cells.2", "5"},
+        {"time.dt", "0.5"},
+        {"time.duration", "10"},
+        {"time.steps", "3"},
+        {"emitters.0.type", "lattice"},
+        {"emitters.0.cells", "[2, 3, 4]"},
+        {"emitters.0.radius", "1"},
+        {"emitters.0.cells.2", "5"},
         {"emitters.1", "{type: sphere, center: [50, 0, 0], diameter: 1, count: 7}"}};
     silt_scene *scene = NULL;
     silt_error error;
@@ -153,14 +197,16 @@ static void overrides_build_change_and_remove(void **state)
     assert_near(checked(scene, "particles"), 37, 0);
     assert_near(checked(scene, "steps"), 3, 0);
 
-    static const char *const mistakes[][3] = {{"emitters.3.count", "1", "expected an index from 0 to 2"},
-                                              {"emitters.first", "1", "expected an index"},
-                                              {"time.dt.x", "1", "this is a single value"},
-                                              {"time..dt", "1", "is not a key"},
-                                              {"time.dt", "", "has no value"},
-                                              {"gravity", "[1, 2", "in the value of gravity"}};
+    static const char *const mistakes[][3] = {
+        {"emitters.3.count", "1", "expected an index from 0 to 2"},
+        {"emitters.first", "1", "expected an index"},
+        {"time.dt.x", "1", "this is a single value"},
+        {"time..dt", "1", "is not a key"},
+        {"time.dt", "", "has no value"},
+        {"gravity", "[1, 2", "in the value of gravity"}};
     for (size_t i = 0; i < LENGTH(mistakes); i++) {
-        assert_int_equal(silt_scene_set(scene, mistakes[i][0], mistakes[i][1], &error), SILT_BAD_INPUT);
+        assert_int_equal(silt_scene_set(scene, mistakes[i][0], mistakes[i][1], &error),
+                         SILT_BAD_INPUT);
         assert_contains(error.message, mistakes[i][2]);
     }
     assert_int_equal(silt_scene_set(scene, "time.steps", "null", &error), SILT_OK);
@@ -176,11 +222,16 @@ static void overrides_build_change_and_remove(void **state)
 }
 
 static const char FULL_SCENE[] =
-    "seed: 3\ntime: {duration: 0.3, fps: 7}\ngravity: [0, 0, -1]\ndomain: {fit: lattice, periodic: [x], boundary: wall}\n"
-    "materials: {'a \"b\": #\\': {cohesion: {wet: 1, dry: 2}, density: 2, damping_ratio: 0.1, water: }, 'null': {}, unused: {}}\n"
-    "emitters:\n- {type: lattice, material: 'null', cells: [2, 2, 2], spacing: 4, radius: 1e-1, origin: [-1, -1, -1]}\n"
-    "- {type: cylinder, material: 'a \"b\": #\\', center: [3, 3, 3], diameter: 3, height: 3, radius: [0.3, 0.4], water: 1.1, at: 0.1}\n"
-    "- {type: points, material: 'null', points: [{position: [1, 1, 1], pscale: 0.1, orient: [1, 1, 0, 0], airresist: [1, 2]}]}\n";
+    "seed: 3\ntime: {duration: 0.3, fps: 7}\ngravity: [0, 0, -1]\ndomain: {fit: lattice, periodic: "
+    "[x], boundary: wall}\n"
+    "materials: {'a \"b\": #\\': {cohesion: {wet: 1, dry: 2}, density: 2, damping_ratio: 0.1, "
+    "water: }, 'null': {}, unused: {}}\n"
+    "emitters:\n- {type: lattice, material: 'null', cells: [2, 2, 2], spacing: 4, radius: 1e-1, "
+    "origin: [-1, -1, -1]}\n"
+    "- {type: cylinder, material: 'a \"b\": #\\', center: [3, 3, 3], diameter: 3, height: 3, "
+    "radius: [0.3, 0.4], water: 1.1, at: 0.1}\n"
+    "- {type: points, material: 'null', points: [{position: [1, 1, 1], pscale: 0.1, orient: [1, 1, "
+    "0, 0], airresist: [1, 2]}]}\n";
 
 static void the_resolved_scene_gives_the_same_bits_and_resolves_to_itself(void **state)
 {
@@ -215,7 +266,8 @@ static void a_damaged_scene_is_read_or_refused_with_its_place(void **state)
         silt_scene *scene = NULL;
         silt_report *report = NULL;
         silt_error error;
-        if (silt_scene_parse(text, "damaged.yaml", &scene, &error) || silt_scene_check(scene, &report, &error))
+        if (silt_scene_parse(text, "damaged.yaml", &scene, &error) ||
+            silt_scene_check(scene, &report, &error))
             assert_contains(error.message, "damaged.yaml:");
         else
             assert_true(silt_report_number(silt_report_find(report, "dt")) > 0);
@@ -230,7 +282,8 @@ static void the_frame_count_is_what_the_schedule_gives(void **state)
     for (uint64_t seed = 0; seed < seeds(500); seed++) {
         uint64_t random = seed;
         const double per_frame = draw(&random, 1, 20);
-        const struct schedule schedule = {(int64_t)draw(&random, 0, 200), seed % 2 ? per_frame : round(2 * per_frame) / 2, 0};
+        const struct schedule schedule = {(int64_t)draw(&random, 0, 200),
+                                          seed % 2 ? per_frame : round(2 * per_frame) / 2, 0};
         int64_t frames = 1;
         for (int64_t at = 0; at < schedule.steps; at = schedule_next_frame(&schedule, at))
             frames++;

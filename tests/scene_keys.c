@@ -5,12 +5,21 @@
 
 static void print_values(const struct key *key)
 {
-    static const char *const forms[] = {
-        [KEY_NUMBER] = "a number",   [KEY_INTEGER] = "a whole number", [KEY_VECTOR] = "3 numbers",
-        [KEY_INTEGERS] = "3 whole numbers", [KEY_WET_DRY] = "`{wet, dry}` or a number", [KEY_BOOLEAN] = "true or false",
-        [KEY_CHOICE] = "",           [KEY_CHOICES] = "a list of ",     [KEY_FIELDS] = "a list of [fields](#fields)",
-        [KEY_NAME] = "a name",       [KEY_PATH] = "a path",            [KEY_ATTRIBUTES] = "see [fields](#fields)",
-        [KEY_BLOCK] = "a map of ",   [KEY_LIST] = "a list of ",        [KEY_NAMED] = "named "};
+    static const char *const forms[] = {[KEY_NUMBER] = "a number",
+                                        [KEY_INTEGER] = "a whole number",
+                                        [KEY_VECTOR] = "3 numbers",
+                                        [KEY_INTEGERS] = "3 whole numbers",
+                                        [KEY_WET_DRY] = "`{wet, dry}` or a number",
+                                        [KEY_BOOLEAN] = "true or false",
+                                        [KEY_CHOICE] = "",
+                                        [KEY_CHOICES] = "a list of ",
+                                        [KEY_FIELDS] = "a list of [fields](#fields)",
+                                        [KEY_NAME] = "a name",
+                                        [KEY_PATH] = "a path",
+                                        [KEY_ATTRIBUTES] = "see [fields](#fields)",
+                                        [KEY_BLOCK] = "a map of ",
+                                        [KEY_LIST] = "a list of ",
+                                        [KEY_NAMED] = "named "};
     struct text choices = {0};
     if (key->choices)
         text_add_choices(&choices, key->choices);
@@ -51,7 +60,8 @@ static void print_field(const struct field_info *info)
         printf(", `%s`", info->alias);
     printf(" | %d | ", info->width);
     if (info->traits & TRAIT_SETTABLE)
-        printf("yes%s%s", info->bounds.kind ? "; numbers" : "", bounds_describe(info->bounds).words);
+        printf("yes%s%s", info->bounds.kind ? "; numbers" : "",
+               bounds_describe(info->bounds).words);
     printf(" | %s", info->description);
     if (info->width == 1 && info->fallback[0] != 0)
         printf(" The default is %g.", info->fallback[0]);
@@ -60,10 +70,12 @@ static void print_field(const struct field_info *info)
 
 int main(void)
 {
-    puts("# Scene keys\n\nEvery key of a scene. [scenes.md](scenes.md) explains how they work together.\n\n"
+    puts("# Scene keys\n\nEvery key of a scene. [scenes.md](scenes.md) explains how they work "
+         "together.\n\n"
          "<!-- Generated from the schema table: build/tests/scene_keys > docs/scene-keys.md -->");
     print_block(&SCENE_BLOCK);
-    puts("\n## fields\n\nFrames can hold any of these. An attribute can also be set on a point, on an emitter, or "
+    puts("\n## fields\n\nFrames can hold any of these. An attribute can also be set on a point, on "
+         "an emitter, or "
          "as a column of a file.\n\n| field | numbers | attribute | meaning |\n|---|---|---|---|");
     for (int field = 0; field < FIELD_COUNT; field++)
         if (FIELDS[field].traits & TRAIT_OUTPUT)

@@ -20,11 +20,13 @@ static void expect_ok(silt_status status, const silt_error *error)
     }
 }
 
-static silt_status parse(silt_scene **scene, silt_error *error, const char *format, va_list arguments)
+static silt_status parse(silt_scene **scene, silt_error *error, const char *format,
+                         va_list arguments)
 {
     static char text[1 << 20] = "silt: 1\n";
     const size_t header = strlen("silt: 1\n");
-    assert_in_range(vsnprintf(text + header, sizeof text - header, format, arguments), 0, sizeof text - header - 1);
+    assert_in_range(vsnprintf(text + header, sizeof text - header, format, arguments), 0,
+                    sizeof text - header - 1);
     return silt_scene_parse(text, "test.yaml", scene, error);
 }
 
@@ -54,7 +56,9 @@ double *read_field(silt_simulation *simulation, const char *field)
     silt_error error;
     const size_t capacity = 4 * silt_simulation_count(simulation);
     double *values = allocate(capacity, sizeof *values);
-    expect_ok(values ? silt_simulation_read(simulation, field, values, capacity, &error) : FAIL_MEMORY(&error), &error);
+    expect_ok(values ? silt_simulation_read(simulation, field, values, capacity, &error)
+                     : FAIL_MEMORY(&error),
+              &error);
     return values;
 }
 
@@ -156,7 +160,8 @@ uint64_t seeds(uint64_t quick)
     return getenv("SILT_TEST_FULL") ? 10 * quick : quick;
 }
 
-void check_near(double actual, double expected, double tolerance, const char *what, const char *file, int line)
+void check_near(double actual, double expected, double tolerance, const char *what,
+                const char *file, int line)
 {
     if (!(fabs(actual - expected) <= tolerance)) {
         print_error("%s is %.12g, not %.12g within %.3g\n", what, actual, expected, tolerance);

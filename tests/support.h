@@ -17,7 +17,7 @@ extern const silt_options ON_REFERENCE, ON_CPU_KERNELS, ON_GPU_KERNELS;
 // A test that finds its back end's options in *state.
 #define ON_BACKEND(test, label, options)                                                           \
     {                                                                                              \
-        #test " (" label ")", test, NULL, NULL, (void *)&(options)                                 \
+#test " (" label ")", test, NULL, NULL, (void *)&(options)                                 \
     }
 #define ON_BOTH_FAMILIES(test)                                                                     \
     ON_BACKEND(test, "cpu kernels", ON_CPU_KERNELS), ON_BACKEND(test, "gpu kernels", ON_GPU_KERNELS)
@@ -45,7 +45,8 @@ double draw(uint64_t *state, double low, double high);
 // How many seeds a property test tries: ten times as many if SILT_TEST_FULL is set.
 uint64_t seeds(uint64_t quick);
 
-void check_near(double actual, double expected, double tolerance, const char *what, const char *file, int line);
+void check_near(double actual, double expected, double tolerance, const char *what,
+                const char *file, int line);
 void check_contains(const char *text, const char *part, const char *file, int line);
 
 #define assert_near(actual, expected, tolerance)                                                   \

@@ -20,7 +20,9 @@ def values(path):
 
 def test_a_frame_is_h5md_with_the_motion_in_it(flight, out, backend):
     silt("run", flight, "-o", out, *backend)
-    assert sorted(path.name for path in out.glob("frame*")) == [f"frame_{i:06}.h5" for i in range(4)]
+    assert sorted(path.name for path in out.glob("frame*")) == [
+        f"frame_{i:06}.h5" for i in range(4)
+    ]
     with h5py.File(out / "frame_000003.h5") as frame:
         assert list(frame["h5md"].attrs["version"]) == [1, 1]
         assert frame["h5md/creator"].attrs["name"] == b"silt"
@@ -118,7 +120,13 @@ def test_vtk_reads_the_index_with_a_changing_count(flight, out, precision):
         reader.UpdateTimeStep(time)
         grid = reader.GetOutputDataObject(0)
         expected = values(out / f"frame_{number:06}.h5")
-        np.testing.assert_array_equal(vtk_to_numpy(grid.GetPoints().GetData()), expected["position"])
+        np.testing.assert_array_equal(
+            vtk_to_numpy(grid.GetPoints().GetData()), expected["position"]
+        )
+        assert grid.GetNumberOfCells() == len(expected["id"])
+        expected |= dict(
+            zip(map("orient_{}".format, "xyzw"), expected.pop("orient").T, strict=True)
+        )
         for name in expected.keys() - {"position", "image"}:
             actual = vtk_to_numpy(grid.GetPointData().GetArray(name))
             np.testing.assert_array_equal(actual, expected[name], name)
@@ -143,7 +151,9 @@ def test_the_same_bits_come_at_any_thread_count_and_frame_rate(name, tmp_path):
     assert len(values(first)["id"]) > 5000
     assert last_frame("again", "1").read_bytes() == first.read_bytes()
     assert last_frame("two", "2").read_bytes() == first.read_bytes()
-    watched = last_frame("watched", "2", *overrides("time.frame_every=7", "output.observables_every=5"))
+    watched = last_frame(
+        "watched", "2", *overrides("time.frame_every=7", "output.observables_every=5")
+    )
     for field, expected in values(first).items():
         assert values(watched)[field].tobytes() == expected.tobytes()
 

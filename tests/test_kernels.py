@@ -14,7 +14,7 @@ SHORT = overrides("time.steps=30")
 
 # Each is small, and between them they take every branch that the switches choose.
 SCENES = {
-    "everything": [SELF_TEST, *overrides("time.steps=25", "emitters.1.temperature=3")],
+    "everything": [SELF_TEST, *overrides("time.steps=15", "emitters.1.temperature=6")],
     "euler": [SELF_TEST, *overrides("time.steps=4", "integrator=euler", "drag.implicit=false")],
     "lj-liquid": [
         ROOT / "scenes/lj-liquid.yaml",
@@ -43,11 +43,19 @@ if FULL:
     }
 
 
+# Oclgrind 21.10 miscomputes optimised vector comparisons, and its check of uninitialised values
+# crashes on vector shuffles. So the CPU family is checked for races and wild accesses only.
+OCLGRIND_OPTIONS = {
+    "gpu": ["--uninitialized"],
+    "cpu": ["--build-options", "-cl-opt-disable -DINLINE=static"],
+}
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize("scene", SCENES)
-def test_oclgrind_finds_no_race_and_no_wild_or_uninitialised_read(scene, family, out, tmp_path):
+def test_oclgrind_finds_no_fault(scene, family, out, tmp_path):
     log = tmp_path / "oclgrind.log"
-    checks = ["oclgrind", "--data-races", "--uninitialized", "--check-api", "--log", log]
+    checks = ["oclgrind", "--data-races", "--check-api", "--log", log, *OCLGRIND_OPTIONS[family]]
     silt("run", *SCENES[scene], "-o", out, "--kernels", family, wrapper=checks)
     assert log.read_text() == ""
     result = report("info", out)
@@ -57,10 +65,12 @@ def test_oclgrind_finds_no_race_and_no_wild_or_uninitialised_read(scene, family,
     assert result["observables"]["kinetic_energy"] == pytest.approx(expected, rel=1e-4)
 
 
-@pytest.mark.parametrize("scene", SCENES)
-def test_a_second_compiler_and_runtime_agree_with_the_reference(scene):
+# Here the CPU family also takes the path for processors without AVX2.
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("scene", SCENES if FULL else ["everything"])
+def test_a_second_compiler_and_runtime_agree_with_the_reference(scene, family):
     rusticl = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe", "LP_CL": "1"}
-    result = report("verify", *SCENES[scene], "--kernels", "gpu", env=rusticl)
+    result = report("verify", *SCENES[scene], "--kernels", family, env=rusticl)
     assert "llvmpipe" in result["device"]
     assert result["passed"]
 
@@ -74,7 +84,16 @@ def test_every_scene_verifies_at_full_size(path, family):
     assert json.loads(silt("verify", path, "--kernels", family, "--json").stdout)["passed"]
 
 
-MUD = ["SIZES_VARY", "STRENGTHS_VARY", "SHIFTED", "DAMPED", "PAIRS", "PLANES", "CONTACTS", "DRAGGED"]
+MUD = [
+    "SIZES_VARY",
+    "STRENGTHS_VARY",
+    "SHIFTED",
+    "DAMPED",
+    "PAIRS",
+    "PLANES",
+    "CONTACTS",
+    "DRAGGED",
+]
 AIR = ["AIR", "QUADRATIC", "SHAPED"]
 OTHERS = ["EULER", "EXPLICIT_DRAG"]
 BUILDS = [
@@ -91,10 +110,12 @@ BUILDS = [
 def compile_for(target, library, source, switches):
     defines = [f"-D{name}={int(name in switches)}" for name in MUD + AIR + OTHERS]
     command = ["clang-15", "-x", "cl", "-cl-std=CL1.2", "-O3", "-S", "-o", "-", *target]
-    command += ["-Wall", "-Werror", "-Wno-constant-logical-operand", "-Wno-linker-warnings"]
+    command += ["-Wall", "-Werror", "-Wno-linker-warnings"]
     command += ["-Wno-bitwise-instead-of-logical", "-DCPU_FAMILY=0", "-DGROUP_SIZE=128", *defines]
     command += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", Path("/usr/lib/clc") / library]
-    done = subprocess.run([*command, "-I.", source], cwd=ROOT / "kernels", capture_output=True, text=True)
+    done = subprocess.run(
+        [*command, "-I.", source], cwd=ROOT / "kernels", capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout
 

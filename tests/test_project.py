@@ -29,7 +29,9 @@ def prefix(tmp_path_factory):
 
 def build_against(prefix, source, folder):
     package = next(prefix.rglob("silt.pc"))
-    flags = output("pkg-config", "--cflags", "--libs", f"--define-variable=prefix={prefix}", package)
+    flags = output(
+        "pkg-config", "--cflags", "--libs", f"--define-variable=prefix={prefix}", package
+    )
     (folder / "program.c").write_text(source)
     strict = ["-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
     rpath = f"-Wl,-rpath,{package.parent.parent}"
@@ -44,7 +46,9 @@ def test_the_installed_command_runs_an_installed_scene_from_anywhere(prefix, tmp
 
 
 def test_the_library_exports_exactly_its_header(prefix):
-    declared = re.findall(r"SILT_API[^;(#]*?(silt_\w+)\(", (prefix / "include/silt/silt.h").read_text())
+    declared = re.findall(
+        r"SILT_API[^;(#]*?(silt_\w+)\(", (prefix / "include/silt/silt.h").read_text()
+    )
     symbols = output("nm", "-D", "--defined-only", "-j", next(prefix.rglob("libsilt.so")))
     assert sorted(symbols.split()) == sorted(declared)
 

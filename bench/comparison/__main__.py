@@ -72,7 +72,9 @@ def spread(ratios: list[float]) -> str:
 def print_table(report: dict[str, Any]) -> None:
     """Print the report for people."""
     print(f"Medians of {report['rounds']} rounds on {report['cores']} cores")
-    print(f"{'case':<10} {'program':<8} {'M/s':>6}  {'silt / program':<22} pair energy, steps 0 and 100")
+    print(
+        f"{'case':<10} {'program':<8} {'M/s':>6}  {'silt / program':<22} pair energy, steps 0 and 100"
+    )
     for case in report["cases"]:
         for program, row in case["programs"].items():
             ratio = "" if program == "silt" else spread(row["ratios"])

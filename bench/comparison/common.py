@@ -45,7 +45,12 @@ def cores() -> int:
 def run(command: list[str | Path], folder: Path, answers: str = "", **environment: str) -> str:
     """Run a program and return its output, or exit with that output if it fails."""
     done = subprocess.run(
-        command, cwd=folder, env=os.environ | environment, input=answers, capture_output=True, text=True
+        command,
+        cwd=folder,
+        env=os.environ | environment,
+        input=answers,
+        capture_output=True,
+        text=True,
     )
     if done.returncode != 0:
         sys.exit(f"{command[0]} failed:\n{done.stdout[-2000:]}\n{done.stderr[-2000:]}")

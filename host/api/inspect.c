@@ -36,5 +36,6 @@ silt_status silt_results_describe(const char *path, silt_report **report, silt_e
     const bool folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
     tree *root = tree_create(SILT_MAP);
     tree_add_text(root, "kind", folder ? "run" : "frame");
-    return tree_finish(root, (folder ? folder_describe : frame_describe)(path, root, error), report, error);
+    return tree_finish(root, (folder ? folder_describe : frame_describe)(path, root, error), report,
+                       error);
 }

@@ -24,14 +24,20 @@ silt_status silt_simulation_read(silt_simulation *simulation, const char *field,
     if (found < 0)
         return refuse_field(field, error);
     if (!model_uses(model, found))
-        return FAIL(error, SILT_BAD_INPUT, "the scene does not use '%s'; add it to output.fields to read it", field);
+        return FAIL(error, SILT_BAD_INPUT,
+                    "the scene does not use '%s'; add it to output.fields to read it", field);
     const size_t size = simulation->count * (size_t)model->width[found];
     if (capacity < size)
-        return FAIL(error, SILT_BAD_INPUT, "'%s' has %zu values, and there is room for %zu", field, size, capacity);
+        return FAIL(error, SILT_BAD_INPUT, "'%s' has %zu values, and there is room for %zu", field,
+                    size, capacity);
     if (size)
         TRY(simulation->backend->operations->read(simulation->backend, found, values, error));
-    for (size_t k = 0; k < size && found == FIELD_POSITION; k++)
-        values[k] = (images ? space_image : space_wrap)(&model->space, (int)(k % 3), values[k]);
+    for (size_t k = 0; k < size && found == FIELD_POSITION; k++) {
+        double image = 0;
+        const double wrapped =
+            space_wrap_for_output(&model->space, (int)(k % 3), values[k], false, &image);
+        values[k] = images ? image : wrapped;
+    }
     return SILT_OK;
 }
 
@@ -40,11 +46,13 @@ silt_status simulation_observe(silt_simulation *simulation, struct observation *
 {
     TRY(simulation_check(simulation, error));
     const double count = (double)simulation->count;
-    *observation = (struct observation){.step = simulation->step,
-                                        .time = (double)simulation->step * simulation->plan.model.dt,
-                                        .particle_count = count};
+    *observation =
+        (struct observation){.step = simulation->step,
+                             .time = (double)simulation->step * simulation->plan.model.dt,
+                             .particle_count = count};
     TRY(simulation->backend->operations->total(simulation->backend, &observation->totals, error));
-    observation->temperature = count > 1 ? 2 * observation->totals.kinetic_energy / (3 * count - 3) : 0;
+    observation->temperature =
+        count > 1 ? 2 * observation->totals.kinetic_energy / (3 * count - 3) : 0;
     return SILT_OK;
 }
 

@@ -30,7 +30,8 @@ const char *silt_report_name(const silt_report *report)
 
 double silt_report_number(const silt_report *report)
 {
-    return report && (report->kind == SILT_NUMBER || report->kind == SILT_BOOLEAN) ? report->number : NAN;
+    return report && (report->kind == SILT_NUMBER || report->kind == SILT_BOOLEAN) ? report->number
+                                                                                   : NAN;
 }
 
 const char *silt_report_text(const silt_report *report)

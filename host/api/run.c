@@ -20,7 +20,8 @@ silt_status simulation_step_to(silt_simulation *simulation, int64_t target, stru
         const int64_t steps = options->progress && pace->stride < left ? pace->stride + 1 : left;
         const double start = clock_seconds();
         TRY(silt_simulation_step(simulation, steps, error));
-        const double fitting = (double)steps * SECONDS_PER_STRIDE / (clock_seconds() - start + 1e-9);
+        const double fitting =
+            (double)steps * SECONDS_PER_STRIDE / (clock_seconds() - start + 1e-9);
         pace->stride = (int64_t)fmin(fitting, 4 * (double)pace->stride + 4);
         const silt_progress progress = {simulation->step, simulation->plan.model.schedule.steps,
                                         (int64_t)simulation->count, pace->frames};
@@ -37,7 +38,8 @@ silt_status silt_simulation_write_frame(silt_simulation *simulation, const char 
     struct frame frame = {0};
     silt_status status = simulation_observe(simulation, &frame.observation, error);
     if (status == SILT_OK)
-        status = simulation_read(simulation, provenance.model->output.fields, &frame.particles, error);
+        status =
+            simulation_read(simulation, provenance.model->output.fields, &frame.particles, error);
     if (status == SILT_OK)
         status = frame_write(&provenance, &frame, path, error);
     particles_free(&frame.particles);
@@ -54,7 +56,8 @@ static silt_status record(silt_simulation *simulation, struct recorder *recorder
         return SILT_OK;
     // First, so that there is never more than one frame in memory.
     TRY(recorder_wait(recorder, error));
-    const silt_status status = simulation_read(simulation, simulation->plan.model.output.fields, &frame.particles, error);
+    const silt_status status =
+        simulation_read(simulation, simulation->plan.model.output.fields, &frame.particles, error);
     if (status == SILT_OK)
         recorder_add_frame(recorder, &frame);
     particles_free(&frame.particles);
@@ -70,7 +73,8 @@ static silt_status run(silt_simulation *simulation, struct recorder *recorder, s
         const int64_t frame = schedule_next_frame(schedule, simulation->step);
         const int64_t every = schedule->observables_every;
         const int64_t row = every ? (simulation->step / every + 1) * every : frame;
-        const silt_status status = simulation_step_to(simulation, row < frame ? row : frame, &pace, error);
+        const silt_status status =
+            simulation_step_to(simulation, row < frame ? row : frame, &pace, error);
         if (status != SILT_OK && status != SILT_STOPPED)
             return status;
         const bool with_frame = status == SILT_STOPPED || simulation->step == frame;
@@ -86,7 +90,8 @@ silt_status silt_simulation_run(silt_simulation *simulation, const char *folder,
     TRY(simulation_check(simulation, error));
     const struct provenance provenance = simulation_provenance(simulation);
     struct recorder *recorder = NULL;
-    silt_status status = recorder_open(folder, simulation->options.flags & SILT_OVERWRITE, &provenance, &recorder, error);
+    silt_status status = recorder_open(folder, simulation->options.flags & SILT_OVERWRITE,
+                                       &provenance, &recorder, error);
     if (status == SILT_OK)
         status = run(simulation, recorder, error);
     const bool sound = status == SILT_OK || status == SILT_STOPPED;

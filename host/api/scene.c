@@ -27,7 +27,8 @@ static silt_status parse(silt_scene *scene, const char *text, const char *name, 
         return FAIL_MEMORY(error);
     TRY(document_parse(text, (struct origin){scene->name, 1, 1}, &scene->root, error));
     if (scene->root->kind != SILT_MAP)
-        return REJECT(scene->root, error, "expected a scene: a map of keys, starting with `silt: 1`");
+        return REJECT(scene->root, error,
+                      "expected a scene: a map of keys, starting with `silt: 1`");
     return SILT_OK;
 }
 
@@ -35,7 +36,8 @@ silt_status silt_scene_parse(const char *text, const char *name, silt_scene **sc
                              silt_error *error)
 {
     *scene = allocate(1, sizeof **scene);
-    const silt_status status = *scene ? parse(*scene, text, name ? name : "scene", error) : FAIL_MEMORY(error);
+    const silt_status status =
+        *scene ? parse(*scene, text, name ? name : "scene", error) : FAIL_MEMORY(error);
     if (status != SILT_OK) {
         silt_scene_free(*scene);
         *scene = NULL;
@@ -66,11 +68,13 @@ static void describe_plan(struct plan *plan, tree *root)
     const double frames = (double)schedule_frame_count(schedule);
     double count = 0;
     double written = 0; // particles, summed over the frames
-    for (const struct batch *batch = plan->batches; batch < plan->batches + plan->batch_count; batch++) {
+    for (const struct batch *batch = plan->batches; batch < plan->batches + plan->batch_count;
+         batch++) {
         if (batch->step > schedule->steps)
             continue;
         count += (double)batch->particles.count;
-        written += (double)batch->particles.count * (frames - ceil((double)batch->step / schedule->steps_per_frame));
+        written += (double)batch->particles.count *
+                   (frames - ceil((double)batch->step / schedule->steps_per_frame));
     }
     double host_values = 0;
     for (int field = 0; field < FIELD_COUNT; field++)
@@ -82,7 +86,9 @@ static void describe_plan(struct plan *plan, tree *root)
     tree_add_number(root, "frames", frames);
     tree_add_number(root, "device_memory_bytes", ceil(pipeline_estimate_memory(model)));
     tree_add_number(root, "host_memory_bytes", (8 * host_values + 12) * count);
-    tree_add_number(root, "disk_bytes", ceil(frames * frame_estimate_bytes(model, written / frames, strlen(plan->text))));
+    tree_add_number(
+        root, "disk_bytes",
+        ceil(frames * frame_estimate_bytes(model, written / frames, strlen(plan->text))));
     tree_attach(root, "warnings", plan->warnings);
     plan->warnings = NULL;
 }

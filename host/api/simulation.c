@@ -27,13 +27,15 @@ static silt_status adopt_options(silt_simulation *simulation, const silt_options
 static silt_status open_backend(silt_simulation *simulation, silt_error *error)
 {
     silt_options *options = &simulation->options;
-    const struct pipeline_options pipeline = {simulation->device, options->kernels ? options->kernels : "auto",
-                                              options->flags & SILT_PROFILE, options->flags & OPTION_CRAMPED};
+    const struct pipeline_options pipeline = {
+        simulation->device, options->kernels ? options->kernels : "auto",
+        options->flags & SILT_PROFILE, options->flags & OPTION_CRAMPED};
     options->device = options->kernels = NULL;
     if (strcmp(simulation->device, "reference") != 0)
         return pipeline_create(&simulation->plan.model, &pipeline, &simulation->backend, error);
     if (strcmp(pipeline.kernels, "auto") != 0)
-        return FAIL(error, SILT_BAD_INPUT, "the reference has no kernel family to set to '%s'", pipeline.kernels);
+        return FAIL(error, SILT_BAD_INPUT, "the reference has no kernel family to set to '%s'",
+                    pipeline.kernels);
     return reference_create(&simulation->plan.model, &simulation->backend, error);
 }
 
@@ -61,10 +63,12 @@ silt_status simulation_read(silt_simulation *simulation, const bool *fields,
     return SILT_OK;
 }
 
-static silt_status load(silt_simulation *simulation, const struct particles *particles, silt_error *error)
+static silt_status load(silt_simulation *simulation, const struct particles *particles,
+                        silt_error *error)
 {
     simulation->count = particles->count;
-    return simulation->backend->operations->load(simulation->backend, particles, simulation->step, error);
+    return simulation->backend->operations->load(simulation->backend, particles, simulation->step,
+                                                 error);
 }
 
 static bool birth_is_due(const silt_simulation *simulation)
@@ -73,7 +77,8 @@ static bool birth_is_due(const silt_simulation *simulation)
            simulation->plan.batches[simulation->next_batch].step <= simulation->step;
 }
 
-static silt_status join_batches(silt_simulation *simulation, struct particles *particles, silt_error *error)
+static silt_status join_batches(silt_simulation *simulation, struct particles *particles,
+                                silt_error *error)
 {
     TRY(simulation_read(simulation, NULL, particles, error));
     while (birth_is_due(simulation)) {
@@ -82,7 +87,8 @@ static silt_status join_batches(silt_simulation *simulation, struct particles *p
         TRY(batch_join(batch, &simulation->plan.model.space, particles, &skipped, error));
         if (skipped) {
             silt_error warning;
-            error_set(&warning, "emitters.%zu: %zu of its grains are left out, where others are in the way",
+            error_set(&warning,
+                      "emitters.%zu: %zu of its grains are left out, where others are in the way",
                       batch->emitter, skipped);
             warn(simulation, warning.message);
         }
@@ -121,11 +127,13 @@ silt_status silt_simulation_create(const silt_scene *scene, const silt_options *
                                    silt_simulation **simulation, silt_error *error)
 {
     silt_simulation *made = allocate(1, sizeof *made);
-    return hand_over(made, made ? start(made, scene, options, error) : FAIL_MEMORY(error), simulation);
+    return hand_over(made, made ? start(made, scene, options, error) : FAIL_MEMORY(error),
+                     simulation);
 }
 
-static silt_status start_copy(silt_simulation *copy, silt_simulation *original, const silt_options *options,
-                              struct particles *particles, silt_error *error)
+static silt_status start_copy(silt_simulation *copy, silt_simulation *original,
+                              const silt_options *options, struct particles *particles,
+                              silt_error *error)
 {
     copy->step = original->step;
     copy->next_batch = original->next_batch;
@@ -141,7 +149,8 @@ silt_status silt_simulation_copy(silt_simulation *simulation, const silt_options
 {
     silt_simulation *made = allocate(1, sizeof *made);
     struct particles particles = {0};
-    const silt_status status = made ? start_copy(made, simulation, options, &particles, error) : FAIL_MEMORY(error);
+    const silt_status status =
+        made ? start_copy(made, simulation, options, &particles, error) : FAIL_MEMORY(error);
     particles_free(&particles);
     return hand_over(made, status, copy);
 }
@@ -151,9 +160,11 @@ static silt_status advance(silt_simulation *simulation, int64_t target, silt_err
     const struct plan *plan = &simulation->plan;
     while (simulation->step < target) {
         int64_t stop = target;
-        if (simulation->next_batch < plan->batch_count && plan->batches[simulation->next_batch].step < stop)
+        if (simulation->next_batch < plan->batch_count &&
+            plan->batches[simulation->next_batch].step < stop)
             stop = plan->batches[simulation->next_batch].step;
-        TRY(simulation->backend->operations->advance(simulation->backend, stop - simulation->step, error));
+        TRY(simulation->backend->operations->advance(simulation->backend, stop - simulation->step,
+                                                     error));
         simulation->step = stop;
         if (birth_is_due(simulation))
             TRY(give_birth(simulation, error));

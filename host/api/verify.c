@@ -27,7 +27,8 @@ struct trial {
 };
 
 // The root mean square of a - b over the first `count` rows; b may be NULL.
-static double spread(const struct particles *a, const struct particles *b, enum field field, size_t count)
+static double spread(const struct particles *a, const struct particles *b, enum field field,
+                     size_t count)
 {
     double sum = 0;
     for (size_t k = 0; k < 3 * count && a->values[field]; k++) {
@@ -46,8 +47,9 @@ static void typical_scales(const struct model *model, const struct particles *pa
     for (size_t i = 0; i < particles->count; i++) {
         const double mass = *particles_row(particles, FIELD_MASS, i);
         const double radius = *particles_row(particles, FIELD_RADIUS, i);
-        const double own = mass * vector_length(model->gravity) +
-                           *particles_get(particles, FIELD_EPSILON, i) / (2 * radius * model->pair.sigma_scale);
+        const double own =
+            mass * vector_length(model->gravity) +
+            *particles_get(particles, FIELD_EPSILON, i) / (2 * radius * model->pair.sigma_scale);
         *force += own / (double)particles->count;
         *acceleration += own / mass / (double)particles->count;
     }
@@ -67,8 +69,11 @@ static void measure(const struct model *model, const struct trial *trial, double
     double force = 0;
     double acceleration = 0;
     typical_scales(model, &before[REFERENCE], &force, &acceleration);
-    const double speed = fmax(spread(&before[REFERENCE], NULL, FIELD_VELOCITY, count), acceleration * time);
-    errors[0] = relative(model_uses(model, FIELD_FORCE) ? spread(&before[DEVICE], &before[REFERENCE], FIELD_FORCE, count) : 0,
+    const double speed =
+        fmax(spread(&before[REFERENCE], NULL, FIELD_VELOCITY, count), acceleration * time);
+    errors[0] = relative(model_uses(model, FIELD_FORCE)
+                             ? spread(&before[DEVICE], &before[REFERENCE], FIELD_FORCE, count)
+                             : 0,
                          spread(&before[REFERENCE], NULL, FIELD_FORCE, count), force);
     errors[1] = relative(spread(&after[DEVICE], &after[REFERENCE], FIELD_VELOCITY, count),
                          spread(&after[REFERENCE], NULL, FIELD_VELOCITY, count), speed);
@@ -91,7 +96,8 @@ static silt_status run_trial(silt_simulation *simulation, struct trial *trial, s
     return SILT_OK;
 }
 
-static silt_status compare_here(silt_simulation *simulation, tree *points, bool *passed, silt_error *error)
+static silt_status compare_here(silt_simulation *simulation, tree *points, bool *passed,
+                                silt_error *error)
 {
     struct trial trial = {0};
     const silt_status status = run_trial(simulation, &trial, error);
@@ -117,7 +123,8 @@ static silt_status compare_here(silt_simulation *simulation, tree *points, bool 
 static silt_status verify(silt_simulation *simulation, tree *root, silt_error *error)
 {
     if (strcmp(simulation->device, "reference") == 0)
-        return FAIL(error, SILT_BAD_INPUT, "verifying compares an OpenCL device with the reference; choose one");
+        return FAIL(error, SILT_BAD_INPUT,
+                    "verifying compares an OpenCL device with the reference; choose one");
     tree_add_text(root, "device", simulation->backend->device_name);
     tree_add_text(root, "kernels", simulation->backend->kernels);
     tree *points = tree_add(root, "points", SILT_LIST);

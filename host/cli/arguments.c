@@ -13,13 +13,16 @@ static const struct {
     const char *help;
 } OPTIONS[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"--output", "-o", "DIR", "the folder for the results (required)"},
-    [OPTION_DEVICE] = {"--device", NULL, "DEVICE", "auto, gpu, cpu, reference, or a number from `silt devices`"},
-    [OPTION_KERNELS] = {"--kernels", NULL, "FAMILY", "auto, gpu or cpu: force a kernel family on any device"},
+    [OPTION_DEVICE] = {"--device", NULL, "DEVICE",
+                       "auto, gpu, cpu, reference, or a number from `silt devices`"},
+    [OPTION_KERNELS] = {"--kernels", NULL, "FAMILY",
+                        "auto, gpu or cpu: force a kernel family on any device"},
     [OPTION_SET] = {"--set", NULL, "KEY=VALUE", "override a key of the scene; may be repeated"},
     [OPTION_OVERWRITE] = {"--overwrite", NULL, NULL, "replace a run that is in the folder"},
     [OPTION_QUIET] = {"--quiet", "-q", NULL, "print only warnings and errors"},
     [OPTION_TEST] = {"--test", NULL, NULL, "check each device against the reference"},
-    [OPTION_WARMUP] = {"--warmup", NULL, "N", "steps before timing (default: the case's own, or 100)"},
+    [OPTION_WARMUP] = {"--warmup", NULL, "N",
+                       "steps before timing (default: the case's own, or 100)"},
     [OPTION_STEPS] = {"--steps", NULL, "N", "steps to time (default: about two seconds' worth)"},
     [OPTION_BRIEF] = {"--brief", NULL, NULL, "leave out the stages and the reference"},
     [OPTION_JSON] = {"--json", NULL, NULL, "print the results as JSON"},
@@ -27,13 +30,15 @@ static const struct {
 
 static void print_help(const struct command *command)
 {
-    printf("Usage: silt %s%s [OPTIONS]\n\n%s\n\nOptions:\n", command->name, command->operands, command->details);
+    printf("Usage: silt %s%s [OPTIONS]\n\n%s\n\nOptions:\n", command->name, command->operands,
+           command->details);
     for (int i = 0; i < OPTION_COUNT; i++) {
         if (!(command->options >> i & 1))
             continue;
         char form[64];
-        snprintf(form, sizeof form, "%s%s%s %s", OPTIONS[i].letter ? OPTIONS[i].letter : "", OPTIONS[i].letter ? ", " : "",
-                 OPTIONS[i].name, OPTIONS[i].value ? OPTIONS[i].value : "");
+        snprintf(form, sizeof form, "%s%s%s %s", OPTIONS[i].letter ? OPTIONS[i].letter : "",
+                 OPTIONS[i].letter ? ", " : "", OPTIONS[i].name,
+                 OPTIONS[i].value ? OPTIONS[i].value : "");
         printf("  %-18s %s\n", form, OPTIONS[i].help);
     }
     printf("  %-18s print this help\n\nExample:\n  %s\n", "-h, --help", command->example);
@@ -41,8 +46,8 @@ static void print_help(const struct command *command)
 
 static int misuse(const struct command *command, const char *problem, const char *word)
 {
-    fprintf(stderr, "silt %s: %s%s\nUsage: silt %s%s [OPTIONS]; see `silt %s --help`\n", command->name, problem, word,
-            command->name, command->operands, command->name);
+    fprintf(stderr, "silt %s: %s%s\nUsage: silt %s%s [OPTIONS]; see `silt %s --help`\n",
+            command->name, problem, word, command->name, command->operands, command->name);
     return SILT_BAD_INPUT;
 }
 
@@ -50,8 +55,10 @@ static int find_option(const struct command *command, const char *word)
 {
     const size_t length = strcspn(word, "=");
     for (int i = 0; i < OPTION_COUNT; i++) {
-        const bool named = strlen(OPTIONS[i].name) == length && strncmp(word, OPTIONS[i].name, length) == 0;
-        if (command->options >> i & 1 && (named || (OPTIONS[i].letter && strcmp(word, OPTIONS[i].letter) == 0)))
+        const bool named =
+            strlen(OPTIONS[i].name) == length && strncmp(word, OPTIONS[i].name, length) == 0;
+        if (command->options >> i & 1 &&
+            (named || (OPTIONS[i].letter && strcmp(word, OPTIONS[i].letter) == 0)))
             return i;
     }
     return -1;
@@ -81,7 +88,8 @@ static int read_option(const struct command *command, int count, char **words, i
     return 0;
 }
 
-static int parse_and_run(const struct command *command, int count, char **words, struct arguments *arguments)
+static int parse_and_run(const struct command *command, int count, char **words,
+                         struct arguments *arguments)
 {
     bool options_ended = false;
     for (int i = 0; i < count; i++) {

@@ -64,17 +64,19 @@ static silt_status time_steps(silt_simulation *simulation, int64_t steps, struct
         timing->steps += (double)stride;
         timing->work += (double)stride * (double)silt_simulation_count(simulation);
         const double left = timing->steps * (TIMED_SECONDS / timing->seconds - 1);
-        stride = steps >= 0 || left < 0.2 * timing->steps ? 0 : (int64_t)fmin(left, 1e7 - timing->steps);
+        stride =
+            steps >= 0 || left < 0.2 * timing->steps ? 0 : (int64_t)fmin(left, 1e7 - timing->steps);
     }
     return ATTEMPT(status, silt_simulation_describe(simulation, &timing->after, error));
 }
 
 // Times a copy of the simulation as it is now.
-static silt_status time_copy(struct benchmark *benchmark, const silt_options *options, int64_t steps,
-                             struct timing *timing)
+static silt_status time_copy(struct benchmark *benchmark, const silt_options *options,
+                             int64_t steps, struct timing *timing)
 {
     silt_simulation *copy = NULL;
-    silt_status status = silt_simulation_copy(benchmark->simulation, options, &copy, &benchmark->error);
+    silt_status status =
+        silt_simulation_copy(benchmark->simulation, options, &copy, &benchmark->error);
     ATTEMPT(status, time_steps(copy, steps, timing, &benchmark->error));
     silt_simulation_free(copy);
     return status;
@@ -85,7 +87,8 @@ static silt_status measure(struct benchmark *benchmark, bool built_in)
     silt_error *error = &benchmark->error;
     silt_options options = options_from(benchmark->arguments);
     const double start = seconds_now();
-    silt_status status = silt_simulation_create(benchmark->scene, &options, &benchmark->simulation, error);
+    silt_status status =
+        silt_simulation_create(benchmark->scene, &options, &benchmark->simulation, error);
     benchmark->setup_seconds = seconds_now() - start;
     silt_simulation *simulation = benchmark->simulation;
     silt_report *about = NULL;
@@ -119,14 +122,16 @@ static void print_stages(struct printer *printer, const struct timing *timing)
     print_open(printer, "ns_per_particle_step", SILT_MAP);
     for (size_t i = 0; i < silt_report_count(stages); i++) {
         const char *name = silt_report_name(silt_report_item(stages, i));
-        const double seconds = number_in(stages, name) - number_in(silt_report_find(timing->before, "stage_seconds"), name);
+        const double seconds = number_in(stages, name) -
+                               number_in(silt_report_find(timing->before, "stage_seconds"), name);
         if (seconds > 0)
             print_number(printer, name, 1e9 * seconds / timing->work);
     }
     print_close(printer);
 }
 
-static void print_results(struct printer *printer, const char *name, const struct benchmark *benchmark)
+static void print_results(struct printer *printer, const char *name,
+                          const struct benchmark *benchmark)
 {
     const struct timing *whole = &benchmark->whole;
     const double particles = number_in(whole->after, "particles");
@@ -143,7 +148,8 @@ static void print_results(struct printer *printer, const char *name, const struc
     print_number(printer, "particle_steps_per_second", round(rate));
     print_number(printer, "rebuilds", gained(whole, "rebuilds"));
     if (silt_report_find(whole->after, "device_memory_bytes")) {
-        print_number(printer, "bytes_per_particle", round(number_in(whole->after, "device_memory_bytes") / particles));
+        print_number(printer, "bytes_per_particle",
+                     round(number_in(whole->after, "device_memory_bytes") / particles));
         print_number(printer, "launches_per_step", gained(whole, "launches") / whole->steps);
         print_number(printer, "waits_per_step", gained(whole, "waits") / whole->steps);
     }
@@ -163,10 +169,14 @@ static void print_results(struct printer *printer, const char *name, const struc
 
 static void release(struct benchmark *benchmark)
 {
-    silt_report *reports[] = {benchmark->first,         benchmark->warm,
-                              benchmark->whole.before,  benchmark->whole.after,
-                              benchmark->staged.before, benchmark->staged.after,
-                              benchmark->reference.before, benchmark->reference.after};
+    silt_report *reports[] = {benchmark->first,
+                              benchmark->warm,
+                              benchmark->whole.before,
+                              benchmark->whole.after,
+                              benchmark->staged.before,
+                              benchmark->staged.after,
+                              benchmark->reference.before,
+                              benchmark->reference.after};
     for (size_t i = 0; i < sizeof reports / sizeof(silt_report *); i++)
         silt_report_free(reports[i]);
     silt_simulation_free(benchmark->simulation);
@@ -179,8 +189,9 @@ static int bench_one(const char *name, struct benchmark benchmark, struct printe
     const char *text = NULL;
     for (size_t i = 0; i < CASE_COUNT; i++)
         text = strcmp(name, CASES[i].name) == 0 ? CASES[i].text : text;
-    silt_status status = text ? scene_open_text(text, name, benchmark.arguments, &benchmark.scene, &benchmark.error)
-                              : scene_open(name, benchmark.arguments, &benchmark.scene, &benchmark.error);
+    silt_status status =
+        text ? scene_open_text(text, name, benchmark.arguments, &benchmark.scene, &benchmark.error)
+             : scene_open(name, benchmark.arguments, &benchmark.scene, &benchmark.error);
     const bool unknown = !benchmark.scene && !strpbrk(name, "./");
     ATTEMPT(status, measure(&benchmark, text));
     if (status == SILT_OK && printer->depth == 0) {
@@ -192,7 +203,8 @@ static int bench_one(const char *name, struct benchmark benchmark, struct printe
     release(&benchmark);
     const int result = exit_status(status, &benchmark.error);
     for (size_t i = 0; i < CASE_COUNT && unknown; i++)
-        fprintf(stderr, "%s %s%s", i ? "" : "The cases are:", CASES[i].name, i + 1 < CASE_COUNT ? "," : "\n");
+        fprintf(stderr, "%s %s%s", i ? "" : "The cases are:", CASES[i].name,
+                i + 1 < CASE_COUNT ? "," : "\n");
     return result;
 }
 
@@ -201,7 +213,8 @@ static bool read_count(const char *text, const char *option, int least, int64_t 
     char *end = NULL;
     *count = text ? strtoll(text, &end, 10) : -1;
     if (text && (*end || *count < least || *count > 1000000000000)) {
-        fprintf(stderr, "silt bench: %s takes a whole number of at least %d, not '%s'\n", option, least, text);
+        fprintf(stderr, "silt bench: %s takes a whole number of at least %d, not '%s'\n", option,
+                least, text);
         return false;
     }
     return true;
@@ -217,7 +230,8 @@ static int bench(const struct arguments *arguments)
     const size_t count = arguments->operand_count ? arguments->operand_count : CASE_COUNT;
     int result = 0;
     for (size_t i = 0; i < count && result == 0; i++)
-        result = bench_one(arguments->operand_count ? arguments->operands[i] : CASES[i].name, settings, &printer);
+        result = bench_one(arguments->operand_count ? arguments->operands[i] : CASES[i].name,
+                           settings, &printer);
     while (printer.depth)
         print_close(&printer);
     return result;
@@ -227,11 +241,13 @@ const struct command BENCH_COMMAND = {
     .name = "bench",
     .operands = " [CASE or SCENE...]",
     .summary = "measure throughput, time per stage, memory and speed-up",
-    .details = "Times whole steps, list rebuilds included, after a warm-up. From the same state it also\n"
-               "times each stage, and the reference on one thread. It writes no frames.\n"
-               "The cases are lj-liquid, lj-mixed, lj-wide, mud-wet and drag; the default is all of them.",
+    .details =
+        "Times whole steps, list rebuilds included, after a warm-up. From the same state it also\n"
+        "times each stage, and the reference on one thread. It writes no frames.\n"
+        "The cases are lj-liquid, lj-mixed, lj-wide, mud-wet and drag; the default is all of them.",
     .example = "silt bench lj-liquid --set 'emitters.0.cells=[63, 63, 63]'",
-    .options = TAKES(DEVICE) | TAKES(KERNELS) | TAKES(SET) | TAKES(WARMUP) | TAKES(STEPS) | TAKES(BRIEF) | TAKES(JSON),
+    .options = TAKES(DEVICE) | TAKES(KERNELS) | TAKES(SET) | TAKES(WARMUP) | TAKES(STEPS) |
+               TAKES(BRIEF) | TAKES(JSON),
     .most_operands = SIZE_MAX,
     .run = bench,
 };

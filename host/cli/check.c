@@ -21,8 +21,9 @@ const struct command CHECK_COMMAND = {
     .name = "check",
     .operands = " SCENE",
     .summary = "validate a scene, and print its size, time step and warnings",
-    .details = "Validates a scene without a device. Prints its particle count and time step, estimates\n"
-               "of the memory (on the device and the host) and disk that it needs, and any warnings.",
+    .details =
+        "Validates a scene without a device. Prints its particle count and time step, estimates\n"
+        "of the memory (on the device and the host) and disk that it needs, and any warnings.",
     .example = "silt check scenes/mud-drop.yaml --json",
     .options = TAKES(SET) | TAKES(JSON),
     .least_operands = 1,

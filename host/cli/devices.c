@@ -69,8 +69,9 @@ const struct command DEVICES_COMMAND = {
     .name = "devices",
     .operands = "",
     .summary = "list the OpenCL devices, and test them",
-    .details = "Lists the OpenCL devices, with the numbers that --device takes. With --test, it verifies\n"
-               "a small scene that uses every kernel on each, and exits with 1 if any fails.",
+    .details =
+        "Lists the OpenCL devices, with the numbers that --device takes. With --test, it verifies\n"
+        "a small scene that uses every kernel on each, and exits with 1 if any fails.",
     .example = "silt devices --test",
     .options = TAKES(TEST) | TAKES(KERNELS) | TAKES(JSON),
     .run = devices,

@@ -17,8 +17,9 @@ const struct command INFO_COMMAND = {
     .name = "info",
     .operands = " PATH",
     .summary = "describe a run or a frame",
-    .details = "Describes a frame: its step, extent, fields, observables and origin. For a run's folder,\n"
-               "it counts the frames and describes the last.",
+    .details =
+        "Describes a frame: its step, extent, fields, observables and origin. For a run's folder,\n"
+        "it counts the frames and describes the last.",
     .example = "silt info out/frame_000000.h5",
     .options = TAKES(JSON),
     .least_operands = 1,

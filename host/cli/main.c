@@ -6,15 +6,19 @@
 
 #include "cli/cli.h"
 
-static const struct command *const COMMANDS[] = {&RUN_COMMAND,   &CHECK_COMMAND, &DEVICES_COMMAND, &VERIFY_COMMAND,
-                                                 &BENCH_COMMAND, &INFO_COMMAND,  NULL};
+static const struct command *const COMMANDS[] = {
+    &RUN_COMMAND, &CHECK_COMMAND, &DEVICES_COMMAND, &VERIFY_COMMAND, &BENCH_COMMAND, &INFO_COMMAND,
+    NULL};
 
 static void print_overview(FILE *stream)
 {
-    fputs("silt: a particle simulator for mud\n\nUsage: silt COMMAND [ARGUMENTS]\n\nCommands:\n", stream);
+    fputs("silt: a particle simulator for mud\n\nUsage: silt COMMAND [ARGUMENTS]\n\nCommands:\n",
+          stream);
     for (const struct command *const *command = COMMANDS; *command; command++)
         fprintf(stream, "  %-9s %s\n", (*command)->name, (*command)->summary);
-    fprintf(stream, "\n`silt COMMAND --help` says more, and `silt --version` gives the version.\n\nExample:\n  %s\n",
+    fprintf(stream,
+            "\n`silt COMMAND --help` says more, and `silt --version` gives the "
+            "version.\n\nExample:\n  %s\n",
             RUN_COMMAND.example);
 }
 

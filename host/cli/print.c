@@ -139,7 +139,8 @@ void print_text(struct printer *printer, const char *name, const char *text)
 static bool print_on_one_line(struct printer *printer, const char *name, const silt_report *list)
 {
     const silt_report *first = silt_report_item(list, 0);
-    if (printer->json || silt_report_kind(first) == SILT_MAP || strchr(silt_report_text(first), ' '))
+    if (printer->json || silt_report_kind(first) == SILT_MAP ||
+        strchr(silt_report_text(first), ' '))
         return false;
     begin_value(printer, name);
     for (size_t i = 0; i < silt_report_count(list); i++) {
@@ -156,7 +157,8 @@ void print_members(struct printer *printer, const silt_report *report)
 {
     for (size_t i = 0; i < silt_report_count(report); i++) {
         const silt_report *item = silt_report_item(report, i);
-        print_report(printer, silt_report_kind(report) == SILT_MAP ? silt_report_name(item) : NULL, item);
+        print_report(printer, silt_report_kind(report) == SILT_MAP ? silt_report_name(item) : NULL,
+                     item);
     }
 }
 
@@ -167,7 +169,8 @@ void print_report(struct printer *printer, const char *name, const silt_report *
         print_text(printer, name, silt_report_text(report));
     } else if (kind == SILT_BOOLEAN) {
         print_boolean(printer, name, silt_report_number(report) != 0);
-    } else if (kind == SILT_MAP || (kind == SILT_LIST && !print_on_one_line(printer, name, report))) {
+    } else if (kind == SILT_MAP ||
+               (kind == SILT_LIST && !print_on_one_line(printer, name, report))) {
         print_open(printer, name, kind);
         print_members(printer, report);
         print_close(printer);

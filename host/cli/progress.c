@@ -40,10 +40,12 @@ static void show(struct meter *meter, double elapsed)
             fputc(i < done * BAR_WIDTH ? '#' : '.', stderr);
         fputs("] ", stderr);
     } else {
-        fprintf(stderr, "step %lld of %lld, ", (long long)progress->step, (long long)progress->steps);
+        fprintf(stderr, "step %lld of %lld, ", (long long)progress->step,
+                (long long)progress->steps);
     }
     fprintf(stderr, "%.0f%%, %.3g M particle-steps/s, %lld:%02lld:%02lld left%s", 100 * done,
-            1e-6 * meter->work / elapsed, left / 3600, left / 60 % 60, left % 60, meter->terminal ? "\033[K" : "\n");
+            1e-6 * meter->work / elapsed, left / 3600, left / 60 % 60, left % 60,
+            meter->terminal ? "\033[K" : "\n");
     meter->drawn = meter->terminal;
 }
 
@@ -75,7 +77,8 @@ static void on_warning(const char *message, void *context)
 
 void meter_attach(struct meter *meter, const struct arguments *arguments, silt_options *options)
 {
-    *meter = (struct meter){.quiet = arguments->values[OPTION_QUIET], .terminal = isatty(STDERR_FILENO)};
+    *meter =
+        (struct meter){.quiet = arguments->values[OPTION_QUIET], .terminal = isatty(STDERR_FILENO)};
     options->progress = on_progress;
     options->warning = on_warning;
     options->context = meter;

@@ -53,10 +53,12 @@ const struct command RUN_COMMAND = {
     .name = "run",
     .operands = " SCENE -o DIR",
     .summary = "simulate a scene, and write its frames to a folder",
-    .details = "Simulates a scene. The folder gets an HDF5 file for each frame, run.xdmf for ParaView,\n"
-               "observables.csv, and scene.yaml as it was run. Ctrl-C stops after writing a last frame.",
+    .details =
+        "Simulates a scene. The folder gets an HDF5 file for each frame, run.xdmf for ParaView,\n"
+        "observables.csv, and scene.yaml as it was run. Ctrl-C stops after writing a last frame.",
     .example = "silt run scenes/mud-drop.yaml -o out --set time.duration=0.1",
-    .options = TAKES(OUTPUT) | TAKES(DEVICE) | TAKES(KERNELS) | TAKES(SET) | TAKES(OVERWRITE) | TAKES(QUIET),
+    .options = TAKES(OUTPUT) | TAKES(DEVICE) | TAKES(KERNELS) | TAKES(SET) | TAKES(OVERWRITE) |
+               TAKES(QUIET),
     .least_operands = 1,
     .most_operands = 1,
     .run = run,

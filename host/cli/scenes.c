@@ -4,7 +4,8 @@
 
 #include "cli/cli.h"
 
-static silt_status apply_overrides(silt_scene *scene, const struct arguments *arguments, silt_error *error)
+static silt_status apply_overrides(silt_scene *scene, const struct arguments *arguments,
+                                   silt_error *error)
 {
     silt_status status = SILT_OK;
     for (size_t i = 0; i < arguments->override_count && status == SILT_OK; i++) {

@@ -2,6 +2,7 @@
 #include "device/device.h"
 
 #include <CL/cl.h>
+#include <string.h>
 
 #include "base/memory.h"
 
@@ -40,7 +41,8 @@ static void collect_times(struct device *device)
         cl_ulong start = 0;
         cl_ulong end = 0;
         if (!clWaitForEvents(1, &event) &&
-            !clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL) &&
+            !clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start,
+                                     NULL) &&
             !clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL))
             device->timed[i].kernel->seconds += 1e-9 * (double)(end - start);
         clReleaseEvent(event);
@@ -84,8 +86,7 @@ silt_status buffer_create(struct device *device, struct buffer *buffer, size_t s
                           const char *purpose, silt_error *error)
 {
     buffer_release(buffer);
-    const cl_uint zeros[4] = {0};
-    size = round_up(size ? size : 1, sizeof zeros);
+    size = size ? size : 16; // OpenCL has no empty buffers
     if (size > device->info.largest_buffer)
         return FAIL(error, SILT_DEVICE_ERROR,
                     "%s would take %.2f GB, and the largest buffer that %s allows is %.2f GB",
@@ -95,18 +96,33 @@ silt_status buffer_create(struct device *device, struct buffer *buffer, size_t s
     buffer->handle = clCreateBuffer(device->context, CL_MEM_READ_WRITE, size, NULL, &code);
     TRY(check(code, "allocate", purpose, error));
     buffer->size = size;
-    return check(clEnqueueFillBuffer(device->queue, buffer->handle, zeros, sizeof zeros, 0, size, 0,
-                                     NULL, NULL),
-                 "allocate", purpose, error);
+    return SILT_OK;
 }
 
-silt_status buffer_write(struct device *device, const struct buffer *buffer, size_t offset,
-                         size_t size, const void *bytes, silt_error *error)
+silt_status buffer_map_zeroed(struct device *device, const struct buffer *buffer, void **bytes,
+                              silt_error *error)
 {
-    if (size == 0)
-        return SILT_OK;
-    return check(clEnqueueWriteBuffer(device->queue, buffer->handle, CL_TRUE, offset, size, bytes,
-                                      0, NULL, NULL),
+    cl_int code = CL_SUCCESS;
+    *bytes =
+        clEnqueueMapBuffer(device->queue, buffer->handle, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,
+                           0, buffer->size, 0, NULL, NULL, &code);
+    TRY(check(code, "map", "a buffer", error));
+    memset(*bytes, 0, buffer->size);
+    return SILT_OK;
+}
+
+silt_status buffer_unmap(struct device *device, const struct buffer *buffer, void *bytes,
+                         silt_error *error)
+{
+    return check(clEnqueueUnmapMemObject(device->queue, buffer->handle, bytes, 0, NULL, NULL),
+                 "unmap", "a buffer", error);
+}
+
+silt_status buffer_write(struct device *device, const struct buffer *buffer, const void *bytes,
+                         silt_error *error)
+{
+    return check(clEnqueueWriteBuffer(device->queue, buffer->handle, CL_TRUE, 0, buffer->size,
+                                      bytes, 0, NULL, NULL),
                  "write", "a buffer", error);
 }
 

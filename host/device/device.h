@@ -26,12 +26,18 @@ silt_status device_open(const struct device_info *info, bool profile, struct dev
                         silt_error *error);
 void device_close(struct device *device);
 
-// Replaces the buffer with one of zeros. `purpose` names it in messages.
+// Replaces the buffer with a new one, whose contents are undefined. `purpose` names it in messages.
 silt_status buffer_create(struct device *device, struct buffer *buffer, size_t size,
                           const char *purpose, silt_error *error);
+// Gives all of a buffer to the host as zeros, until buffer_unmap. Buffers are only ever written
+// whole, which is also the only kind of write that Oclgrind's check of uninitialised reads follows.
+silt_status buffer_map_zeroed(struct device *device, const struct buffer *buffer, void **bytes,
+                              silt_error *error);
+silt_status buffer_unmap(struct device *device, const struct buffer *buffer, void *bytes,
+                         silt_error *error);
 // Both wait for the queue to empty.
-silt_status buffer_write(struct device *device, const struct buffer *buffer, size_t offset,
-                         size_t size, const void *bytes, silt_error *error);
+silt_status buffer_write(struct device *device, const struct buffer *buffer, const void *bytes,
+                         silt_error *error);
 silt_status buffer_read(struct device *device, const struct buffer *buffer, size_t offset,
                         size_t size, void *bytes, silt_error *error);
 void buffer_release(struct buffer *buffer);

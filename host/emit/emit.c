@@ -15,7 +15,8 @@ silt_status source_reserve(const struct source *source, double count, silt_error
     const double most = memory > 0 ? fmin(memory / SETUP_BYTES, MOST_PARTICLES) : MOST_PARTICLES;
     if (!(count <= most))
         return REJECT(source->emitter->node, error,
-                      "this would emit %.3g particles, and this machine can set up about %.3g", count, most);
+                      "this would emit %.3g particles, and this machine can set up about %.3g",
+                      count, most);
     TRY(particles_resize(source->particles, (size_t)count, error));
     return particles_add_field(source->particles, FIELD_POSITION, 3, error);
 }
@@ -32,7 +33,8 @@ static silt_status emit_points(const struct source *source, silt_error *error)
                 continue;
             TRY(particles_add_field(source->particles, field, width, error));
             for (int k = 0; k < width; k++)
-                particles_row(source->particles, field, i)[k] = width == 1 ? source_draw(source, field, value, i) : value[k];
+                particles_row(source->particles, field, i)[k] =
+                    width == 1 ? source_draw(source, field, value, i) : value[k];
         }
     }
     return SILT_OK;
@@ -41,7 +43,8 @@ static silt_status emit_points(const struct source *source, silt_error *error)
 static silt_status emit_file(const struct source *source, silt_error *error)
 {
     silt_error cause;
-    const silt_status status = csv_read(source->emitter->path, source->particles, source->emission->warnings, &cause);
+    const silt_status status =
+        csv_read(source->emitter->path, source->particles, source->emission->warnings, &cause);
     if (status != SILT_OK)
         document_complain(document_key(source->emitter->node, "path"), error, "%s", cause.message);
     return status;
@@ -75,8 +78,9 @@ static silt_status give_way(struct particles *particles, size_t first, const str
     if (!removed)
         return FAIL_MEMORY(error);
     struct near_pairs pairs = {0};
-    const silt_status status = near_pairs_find(&pairs, space, particles->count, particles->values[FIELD_POSITION],
-                                               particles->values[FIELD_RADIUS], error);
+    const silt_status status =
+        near_pairs_find(&pairs, space, particles->count, particles->values[FIELD_POSITION],
+                        particles->values[FIELD_RADIUS], error);
     for (size_t i = 0; i < particles->count && status == SILT_OK; i++) {
         for (size_t k = pairs.first[i]; k < pairs.first[i + 1]; k++) {
             const size_t j = pairs.other[k];

@@ -19,10 +19,12 @@ static silt_status shape_of(const struct source *source, struct shape *shape, si
     *shape = (struct shape){.axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
     for (int axis = 0; axis < 3; axis++) {
         const bool box = emitter->type == EMITTER_BOX;
-        shape->center[axis] = box ? (emitter->min[axis] + emitter->max[axis]) / 2 : emitter->center[axis];
+        shape->center[axis] =
+            box ? (emitter->min[axis] + emitter->max[axis]) / 2 : emitter->center[axis];
         shape->half[axis] = (box ? emitter->max[axis] - emitter->min[axis] : emitter->diameter) / 2;
         if (!(shape->half[axis] > 0))
-            return REJECT(document_key(emitter->node, "max"), error, "'max' must be above 'min' along %c", 'x' + axis);
+            return REJECT(document_key(emitter->node, "max"), error,
+                          "'max' must be above 'min' along %c", 'x' + axis);
     }
     if (emitter->type == EMITTER_SPHERE)
         shape->kind = SHAPE_SPHERE;
@@ -39,9 +41,11 @@ static silt_status shape_of(const struct source *source, struct shape *shape, si
         const double period = source->emission->model->space.period[axis];
         const double width = 2 * shape_half_extent(shape, axis);
         if (period > 0 && width > period * (1 + 1e-9))
-            return REJECT(emitter->node, error, "the shape is %g wide along %c, where space repeats every %g",
-                          width, 'x' + axis, period);
-        shape->endless[axis] = shape->kind == SHAPE_BOX && period > 0 && width > period * (1 - 1e-9);
+            return REJECT(emitter->node, error,
+                          "the shape is %g wide along %c, where space repeats every %g", width,
+                          'x' + axis, period);
+        shape->endless[axis] =
+            shape->kind == SHAPE_BOX && period > 0 && width > period * (1 - 1e-9);
     }
     return SILT_OK;
 }
@@ -57,7 +61,8 @@ static double draw_radius(const struct source *source, size_t row)
     const double(*values)[FIELD_WIDEST] = source->emitter->attributes.values;
     if (given(values[FIELD_RADIUS][0]))
         return source_draw(source, FIELD_RADIUS, values[FIELD_RADIUS], row);
-    return source_draw(source, FIELD_GRAIN_RADIUS, values[FIELD_GRAIN_RADIUS], row) * draw_water(source, row);
+    return source_draw(source, FIELD_GRAIN_RADIUS, values[FIELD_GRAIN_RADIUS], row) *
+           draw_water(source, row);
 }
 
 // How many grains of the emitter's sizes fill the shape.
@@ -90,13 +95,16 @@ static silt_status pack(const struct source *source, const struct shape *shape, 
 {
     const struct particles *particles = source->particles;
     for (size_t i = 0; i < particles->count; i++) {
-        *particles_row(particles, FIELD_RADIUS, i) = given(radius) ? radius : draw_radius(source, i);
+        *particles_row(particles, FIELD_RADIUS, i) =
+            given(radius) ? radius : draw_radius(source, i);
         if (particles->values[FIELD_WATER])
             *particles_row(particles, FIELD_WATER, i) = draw_water(source, i);
         left_out[i] = false;
     }
-    TRY(packing_place(shape, &source->emission->model->space, random_purpose(source->stream, "position"),
-                      particles->count, particles->values[FIELD_RADIUS], particles->values[FIELD_POSITION], left_out, error));
+    TRY(packing_place(shape, &source->emission->model->space,
+                      random_purpose(source->stream, "position"), particles->count,
+                      particles->values[FIELD_RADIUS], particles->values[FIELD_POSITION], left_out,
+                      error));
     *missing = 0;
     for (size_t i = 0; i < particles->count; i++)
         *missing += left_out[i];
@@ -110,8 +118,9 @@ static void leave_out_buried(const struct source *source, bool *left_out)
     size_t buried = 0;
     for (size_t i = 0; i < particles->count; i++) {
         for (int p = 0; p < model->plane_count && !left_out[i]; p++) {
-            left_out[i] = plane_height(&model->planes[p], particles_row(particles, FIELD_POSITION, i)) <
-                          (1 - 1e-6) * *particles_row(particles, FIELD_RADIUS, i);
+            left_out[i] =
+                plane_height(&model->planes[p], particles_row(particles, FIELD_POSITION, i)) <
+                (1 - 1e-6) * *particles_row(particles, FIELD_RADIUS, i);
             buried += left_out[i];
         }
     }
@@ -151,12 +160,14 @@ silt_status fill_emit(const struct source *source, silt_error *error)
     TRY(shape_of(source, &shape, error));
     const double largest = emitter_largest_radius(emitter);
     if (!given(largest) && !given(emitter->count))
-        return REJECT(emitter->node, error, "give the grains' 'radius' or 'grain_radius', or their 'count'");
-    if (largest > shape_inner_radius(&shape) * (1 + 1e-12))
         return REJECT(emitter->node, error,
-                      "grains of radius %g do not fit in a shape that is %g across ('radius' is the "
-                      "size of a grain, not of the shape)",
-                      largest, 2 * shape_inner_radius(&shape));
+                      "give the grains' 'radius' or 'grain_radius', or their 'count'");
+    if (largest > shape_inner_radius(&shape) * (1 + 1e-12))
+        return REJECT(
+            emitter->node, error,
+            "grains of radius %g do not fit in a shape that is %g across ('radius' is the "
+            "size of a grain, not of the shape)",
+            largest, 2 * shape_inner_radius(&shape));
     const double fills = given(largest) ? count_that_fills(source, &shape) : emitter->count;
     if (emitter->count > 1.15 * fills + 8)
         return reject_count(source, fills, error);
@@ -166,7 +177,8 @@ silt_status fill_emit(const struct source *source, silt_error *error)
     if (given(emitter->attributes.values[FIELD_WATER][0]))
         TRY(particles_add_field(source->particles, FIELD_WATER, 1, error));
     bool *left_out = allocate(source->particles->count, sizeof *left_out);
-    const silt_status status = left_out ? fill(source, &shape, left_out, error) : FAIL_MEMORY(error);
+    const silt_status status =
+        left_out ? fill(source, &shape, left_out, error) : FAIL_MEMORY(error);
     free(left_out);
     return status;
 }

@@ -35,7 +35,8 @@ static silt_status apply_attributes(const struct source *source, silt_error *err
 static const tree *place_of(const struct source *source, enum field field, size_t i)
 {
     const struct emitter *emitter = source->emitter;
-    const tree *point = i < emitter->points.count ? ((const struct point *)emitter->points.items)[i].node : NULL;
+    const tree *point =
+        i < emitter->points.count ? ((const struct point *)emitter->points.items)[i].node : NULL;
     const tree *own = tree_find(point, FIELDS[field].name);
     return own ? own : document_key(emitter->node, FIELDS[field].name);
 }
@@ -53,13 +54,16 @@ static double water_of(const struct particles *particles, size_t i)
 static silt_status check_water(const struct source *source, silt_error *error)
 {
     const struct material *material = source->material;
-    const double limit = most_water(material) * (1 + 1e-6); // a file may hold it in single precision
+    const double limit =
+        most_water(material) * (1 + 1e-6); // a file may hold it in single precision
     for (size_t i = 0; i < source->particles->count; i++) {
-        const double water = fmax(water_of(source->particles, i), source->emitter->attributes.values[FIELD_WATER][1]);
+        const double water = fmax(water_of(source->particles, i),
+                                  source->emitter->attributes.values[FIELD_WATER][1]);
         if (water > limit && !material->water.node)
-            return REJECT(place_of(source, FIELD_WATER, i), error,
-                          "water is %g, but the material '%s' holds none; give it `water: {max: %g}`",
-                          water, material_name(material), water);
+            return REJECT(
+                place_of(source, FIELD_WATER, i), error,
+                "water is %g, but the material '%s' holds none; give it `water: {max: %g}`", water,
+                material_name(material), water);
         if (water > limit)
             return REJECT(place_of(source, FIELD_WATER, i), error,
                           "water is %g, above the water.max of the material '%s', %g", water,
@@ -80,16 +84,19 @@ static silt_status complete_sizes(const struct source *source, silt_error *error
         double *mass = particles_row(particles, FIELD_MASS, i);
         if (fabs(*grain * water - *radius) > 1e-4 * *radius)
             return REJECT(source->emitter->node, error,
-                          "row %zu has a radius of %g, but grain_radius times water is %g", i + 1, *radius, *grain * water);
+                          "row %zu has a radius of %g, but grain_radius times water is %g", i + 1,
+                          *radius, *grain * water);
         unsized += !given(*radius) && !given(*grain);
         if (!given(*radius))
             *radius = given(*grain) ? *grain * water : DEFAULT_RADIUS;
         if (!given(*grain))
             *grain = *radius / water;
         if (!given(*mass))
-            *mass = source->material->density * exp(1 - water) * 4 * M_PI / 3 * *grain * *grain * *grain;
+            *mass = source->material->density * exp(1 - water) * 4 * M_PI / 3 * *grain * *grain *
+                    *grain;
         if (!isnormal(*mass))
-            return REJECT(place_of(source, FIELD_RADIUS, i), error, "a radius of %g gives a mass out of range", *radius);
+            return REJECT(place_of(source, FIELD_RADIUS, i), error,
+                          "a radius of %g gives a mass out of range", *radius);
     }
     if (unsized)
         document_warn(source->emission->warnings, source->emitter->node,
@@ -114,10 +121,12 @@ static silt_status apply_material(const struct source *source, size_t i, silt_er
     struct particles *particles = source->particles;
     const double water = water_of(particles, i);
     const double radius = *particles_row(particles, FIELD_RADIUS, i);
-    const double wetness = most_water(material) > 1 ? fmin((water - 1) / (most_water(material) - 1), 1) : 0;
+    const double wetness =
+        most_water(material) > 1 ? fmin((water - 1) / (most_water(material) - 1), 1) : 0;
     const bool stress = given(material->cohesion[DRY]);
     const double *strength = stress ? material->cohesion : material->epsilon;
-    const double epsilon = (strength[DRY] + (strength[WET] - strength[DRY]) * wetness) * (stress ? 8 * radius * radius * radius : 1);
+    const double epsilon = (strength[DRY] + (strength[WET] - strength[DRY]) * wetness) *
+                           (stress ? 8 * radius * radius * radius : 1);
     *particles_row(particles, FIELD_SPECIES, i) = source->emitter->species;
     TRY(store(particles, FIELD_VISCOSITY, i, material->viscosity * water, error));
     if (!(epsilon > 0))
@@ -127,7 +136,9 @@ static silt_status apply_material(const struct source *source, size_t i, silt_er
     const double critical = sqrt(2 * *particles_row(particles, FIELD_MASS, i) *
                                  pair_stiffness(&source->emission->model->pair, epsilon, radius));
     const struct surface *surface = &material->surface;
-    return store(particles, FIELD_DAMPING, i, given(surface->damping) ? surface->damping : surface->damping_ratio * critical, error);
+    return store(particles, FIELD_DAMPING, i,
+                 given(surface->damping) ? surface->damping : surface->damping_ratio * critical,
+                 error);
 }
 
 static void normalize_orientations(const struct particles *particles)
@@ -158,11 +169,13 @@ static void add_temperature(const struct source *source)
         }
     }
     twice_energy -= vector_dot(momentum, momentum) / total_mass;
-    const double scale = sqrt(3 * ((double)particles->count - 1) * source->emitter->temperature / twice_energy);
+    const double scale =
+        sqrt(3 * ((double)particles->count - 1) * source->emitter->temperature / twice_energy);
     for (size_t i = 0; i < particles->count; i++) {
         for (int axis = 0; axis < 3; axis++) {
             double *velocity = particles_row(particles, FIELD_VELOCITY, i) + axis;
-            const double thermal = random_normal(stream, 3 * i + axis) / sqrt(mass[i]) - momentum[axis] / total_mass;
+            const double thermal =
+                random_normal(stream, 3 * i + axis) / sqrt(mass[i]) - momentum[axis] / total_mass;
             *velocity = (given(*velocity) ? *velocity : 0) + scale * thermal;
         }
     }
@@ -171,7 +184,8 @@ static void add_temperature(const struct source *source)
 silt_status grains_complete(const struct source *source, silt_error *error)
 {
     struct particles *particles = source->particles;
-    static const enum field needed[] = {FIELD_VELOCITY, FIELD_RADIUS, FIELD_GRAIN_RADIUS, FIELD_MASS, FIELD_SPECIES};
+    static const enum field needed[] = {FIELD_VELOCITY, FIELD_RADIUS, FIELD_GRAIN_RADIUS,
+                                        FIELD_MASS, FIELD_SPECIES};
     TRY(apply_attributes(source, error));
     for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
         TRY(particles_add_field(particles, needed[i], FIELDS[needed[i]].width, error));

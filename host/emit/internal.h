@@ -37,7 +37,8 @@ static inline double emitter_largest_radius(const struct emitter *emitter)
     const double(*values)[FIELD_WIDEST] = emitter->attributes.values;
     if (given(values[FIELD_RADIUS][1]))
         return values[FIELD_RADIUS][1];
-    return values[FIELD_GRAIN_RADIUS][1] * (given(values[FIELD_WATER][1]) ? values[FIELD_WATER][1] : 1);
+    return values[FIELD_GRAIN_RADIUS][1] *
+           (given(values[FIELD_WATER][1]) ? values[FIELD_WATER][1] : 1);
 }
 
 // grains.c: applies the emitter's attributes and the material's laws to the rows.

@@ -31,7 +31,8 @@ silt_status lattice_emit(const struct source *source, silt_error *error)
     const size_t sites = CELLS[emitter->cell].count;
     double spacing = 0;
     TRY(lattice_spacing(emitter, &spacing, error));
-    TRY(source_reserve(source, (double)sites * emitter->cells[0] * emitter->cells[1] * emitter->cells[2], error));
+    TRY(source_reserve(
+        source, (double)sites * emitter->cells[0] * emitter->cells[1] * emitter->cells[2], error));
     const bool touching = !given(emitter_largest_radius(emitter));
     if (touching)
         TRY(particles_add_field(particles, FIELD_RADIUS, 1, error));
@@ -39,8 +40,10 @@ silt_status lattice_emit(const struct source *source, silt_error *error)
         size_t cell = i / sites;
         for (int axis = 0; axis < 3; axis++) {
             const size_t across = (size_t)emitter->cells[axis];
-            const double place = (double)(cell % across) + CELLS[emitter->cell].sites[i % sites][axis];
-            particles_row(particles, FIELD_POSITION, i)[axis] = emitter->origin[axis] + place * spacing;
+            const double place =
+                (double)(cell % across) + CELLS[emitter->cell].sites[i % sites][axis];
+            particles_row(particles, FIELD_POSITION, i)[axis] =
+                emitter->origin[axis] + place * spacing;
             cell /= across;
         }
         if (touching)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <math.h>
+#include <stdbool.h>
 
 struct space {
     double origin[3]; // where the periodic box starts
@@ -17,6 +18,17 @@ static inline double space_image(const struct space *space, int axis, double x)
 static inline double space_wrap(const struct space *space, int axis, double x)
 {
     return x - space_image(space, axis, x) * space->period[axis];
+}
+
+// As space_wrap and space_image, but below the box's far face even once it is rounded for output.
+static inline double space_wrap_for_output(const struct space *space, int axis, double x,
+                                           bool single, double *image)
+{
+    const double wrapped = space_wrap(space, axis, x);
+    const bool on_face = space->period[axis] > 0 && (single ? (float)wrapped : wrapped) >=
+                                                        space->origin[axis] + space->period[axis];
+    *image = space_image(space, axis, x) + on_face;
+    return on_face ? space->origin[axis] : wrapped;
 }
 
 // The shortest vector from b to a, for points less than one and a half periods apart.
@@ -38,7 +50,8 @@ static inline double space_distance(const struct space *space, const double a[3]
     double squared = 0;
     for (int axis = 0; axis < 3; axis++) {
         const double delta = a[axis] - b[axis];
-        const double nearest = space->period[axis] > 0 ? remainder(delta, space->period[axis]) : delta;
+        const double nearest =
+            space->period[axis] > 0 ? remainder(delta, space->period[axis]) : delta;
         squared += nearest * nearest;
     }
     return sqrt(squared);

@@ -35,7 +35,8 @@ struct reader {
 };
 
 #define REFUSE(reader, format, ...)                                                                \
-    FAIL((reader)->error, SILT_BAD_INPUT, "%s:%zu: " format, (reader)->path, (reader)->line, __VA_ARGS__)
+    FAIL((reader)->error, SILT_BAD_INPUT, "%s:%zu: " format, (reader)->path, (reader)->line,       \
+         __VA_ARGS__)
 
 static char *cell(const struct reader *reader, size_t index)
 {
@@ -154,13 +155,15 @@ static silt_status add_fields(struct reader *reader, struct particles *particles
         if (seen[column.field] >> column.component & 1)
             return REFUSE(reader, "the column '%s' repeats an earlier one", cell(reader, i));
         seen[column.field] |= 1U << column.component;
-        TRY(particles_add_field(particles, column.field, FIELDS[column.field].width, reader->error));
+        TRY(particles_add_field(particles, column.field, FIELDS[column.field].width,
+                                reader->error));
     }
     for (int field = 0; field < FIELD_COUNT; field++) {
         const bool partial = field == FIELD_VELOCITY || field == FIELD_TARGETV; // the rest are 0
         for (int k = 0; k < FIELDS[field].width && seen[field] && !partial; k++)
             if (!(seen[field] >> k & 1))
-                return REFUSE(reader, "there is no column for the %c of %s", "xyzw"[k], FIELDS[field].name);
+                return REFUSE(reader, "there is no column for the %c of %s", "xyzw"[k],
+                              FIELDS[field].name);
     }
     return SILT_OK;
 }
@@ -169,18 +172,22 @@ static silt_status add_fields(struct reader *reader, struct particles *particles
 static bool may_be_thousands(const char *text, const char *mark)
 {
     text += strspn(text, "+-");
-    return *text != '0' && mark > text && mark - text <= 3 && strlen(mark) == 4 && strspn(mark + 1, "0123456789") == 3;
+    return *text != '0' && mark > text && mark - text <= 3 && strlen(mark) == 4 &&
+           strspn(mark + 1, "0123456789") == 3;
 }
 
 // Semicolons go with decimal commas and tabs with points. The other way round needs some proof.
 static silt_status check_decimal_mark(struct reader *reader)
 {
-    const size_t line = reader->separator == ',' ? 0 : reader->decimal_line[reader->separator == '\t'];
+    const size_t line =
+        reader->separator == ',' ? 0 : reader->decimal_line[reader->separator == '\t'];
     if (!line || reader->decimal_proven)
         return SILT_OK;
     reader->line = line;
-    return REFUSE(reader, "'%s' is ambiguous: its mark may be a decimal or a thousands separator; save the "
-                  "file with commas between values and decimal points", reader->first_decimal);
+    return REFUSE(reader,
+                  "'%s' is ambiguous: its mark may be a decimal or a thousands separator; save the "
+                  "file with commas between values and decimal points",
+                  reader->first_decimal);
 }
 
 static silt_status read_value(struct reader *reader, size_t index, double *value)
@@ -204,10 +211,11 @@ static silt_status read_value(struct reader *reader, size_t index, double *value
     if (mark && !reader->decimal_proven)
         reader->decimal_proven = !may_be_thousands(text, mark);
     if (mark && reader->decimal_line[!comma])
-        return REFUSE(reader,
-                      "column %zu (%s): '%.80s' is ambiguous, since line %zu has a decimal %s; save "
-                      "the file with one decimal mark and no thousands separator",
-                      index + 1, info->name, text, reader->decimal_line[!comma], comma ? "point" : "comma");
+        return REFUSE(
+            reader,
+            "column %zu (%s): '%.80s' is ambiguous, since line %zu has a decimal %s; save "
+            "the file with one decimal mark and no thousands separator",
+            index + 1, info->name, text, reader->decimal_line[!comma], comma ? "point" : "comma");
     return SILT_OK;
 }
 
@@ -216,9 +224,12 @@ static silt_status read_row(struct reader *reader, const struct particles *parti
     for (size_t i = 0; i < reader->count || i < reader->column_count; i++) {
         const bool wanted = i < reader->column_count && reader->columns[i].field >= 0;
         if (i < reader->count ? i >= reader->column_count && *cell(reader, i) : wanted)
-            return REFUSE(reader, "this row has %zu values, and the header has %zu", reader->count, reader->column_count);
+            return REFUSE(reader, "this row has %zu values, and the header has %zu", reader->count,
+                          reader->column_count);
         if (wanted)
-            TRY(read_value(reader, i, particles_row(particles, reader->columns[i].field, row) + reader->columns[i].component));
+            TRY(read_value(reader, i,
+                           particles_row(particles, reader->columns[i].field, row) +
+                               reader->columns[i].component));
     }
     const double *q = particles_get(particles, FIELD_ORIENT, row);
     if (q[0] == 0 && q[1] == 0 && q[2] == 0 && q[3] == 0)

@@ -109,7 +109,7 @@ static silt_status upload(struct pipeline *pipeline, enum buffer_name name, cons
                           size_t size, silt_error *error)
 {
     TRY(buffer_create(pipeline->device, &pipeline->buffers[name], size, "the colliders", error));
-    return buffer_write(pipeline->device, &pipeline->buffers[name], 0, size, bytes, error);
+    return size ? buffer_write(pipeline->device, &pipeline->buffers[name], bytes, error) : SILT_OK;
 }
 
 static silt_status upload_colliders(struct pipeline *pipeline, silt_error *error)
@@ -132,7 +132,8 @@ static silt_status upload_colliders(struct pipeline *pipeline, silt_error *error
             row[CONTACT_FRICTION] = (float)contact->friction;
         }
     }
-    TRY(upload(pipeline, BUFFER_PLANES, planes, (size_t)model->plane_count * sizeof *planes, error));
+    TRY(upload(pipeline, BUFFER_PLANES, planes, (size_t)model->plane_count * sizeof *planes,
+               error));
     return upload(pipeline, BUFFER_CONTACTS, table, rows * sizeof *table, error);
 }
 

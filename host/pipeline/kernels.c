@@ -9,6 +9,7 @@ extern const char source_pair[];
 extern const char source_neighbors[];
 
 enum {
+    LEAST_SCAN_PART = 4096,
     GPU_GROUP = 128,
     GPU_MOST_ITEMS = 1 << 20, // enough to fill any GPU, and few enough that idle launches are brief
     GPU_REDUCING_ITEMS = 1 << 14
@@ -119,8 +120,8 @@ silt_status kernels_build(struct pipeline *pipeline, silt_error *error)
 
 silt_status kernels_bind(struct pipeline *pipeline, silt_error *error)
 {
-    TRY(buffer_write(pipeline->device, &pipeline->buffers[BUFFER_CONSTANTS], 0,
-                     sizeof pipeline->constants, &pipeline->constants, error));
+    TRY(buffer_write(pipeline->device, &pipeline->buffers[BUFFER_CONSTANTS], &pipeline->constants,
+                     error));
     for (int name = 0; name < KERNEL_COUNT; name++)
         if (pipeline->kernels[name].handle)
             TRY(kernel_bind(&pipeline->kernels[name], pipeline->buffers, BUFFER_COUNT, error));
@@ -153,7 +154,9 @@ size_t kernels_items(const struct pipeline *pipeline, enum kernel_name name)
                                   : (size_t)constants->bucket_count + 1,
                               GPU_REDUCING_ITEMS);
     case SCAN:
-        return SCAN_PARTS * group_size(pipeline);
+        return group_size(pipeline) * (constants->bucket_count < SCAN_PARTS * LEAST_SCAN_PART
+                                           ? constants->bucket_count / LEAST_SCAN_PART + 1
+                                           : SCAN_PARTS);
     default:
         return 1;
     }

@@ -43,8 +43,8 @@ static silt_status queue_batch(struct pipeline *pipeline, silt_error *error)
 
 static silt_status send_control(struct pipeline *pipeline, silt_error *error)
 {
-    return buffer_write(pipeline->device, &pipeline->buffers[BUFFER_CONTROL], 0,
-                        sizeof pipeline->control, &pipeline->control, error);
+    return buffer_write(pipeline->device, &pipeline->buffers[BUFFER_CONTROL], &pipeline->control,
+                        error);
 }
 
 static silt_status wait_for_batch(struct pipeline *pipeline, silt_error *error)

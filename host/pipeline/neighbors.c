@@ -82,7 +82,7 @@ static void assign_slots(struct pipeline *pipeline, const struct particles *part
     constants->block_count = constants->bucket_count = 0;
     uint32_t next[MOST_LEVELS + 1];
     int commonest = 0;
-    for (int class = 0; class <= UNPAIRED; class++) {
+    for (int class = 0; class <= UNPAIRED; class ++) {
         next[class] = constants->paired_count;
         if (class != UNPAIRED && counts[class] > 0) {
             add_level(pipeline, counts[class], largest[class]);
@@ -127,6 +127,10 @@ silt_status neighbors_prepare(struct pipeline *pipeline, const struct particles 
     for (size_t i = 0; i < LENGTH(names); i++)
         TRY(buffer_create(pipeline->device, &pipeline->buffers[names[i]], sizes[names[i]],
                           "the neighbour search", error));
+    // The last bundle of a plane reads past the last slot.
+    void *work = NULL;
+    TRY(buffer_map_zeroed(pipeline->device, &pipeline->buffers[BUFFER_WORK], &work, error));
+    TRY(buffer_unmap(pipeline->device, &pipeline->buffers[BUFFER_WORK], work, error));
     return allocate_list(pipeline, error);
 }
 
@@ -139,7 +143,8 @@ silt_status neighbors_grow(struct pipeline *pipeline, silt_error *error)
             return FAIL(error, SILT_DEVICE_ERROR, "a grain has %zu neighbours, too many to list",
                         needed);
         if (needed)
-            pipeline->constants.levels[i].row_length = (uint32_t)(pipeline->cramped ? needed : roomy);
+            pipeline->constants.levels[i].row_length =
+                (uint32_t)(pipeline->cramped ? needed : roomy);
         pipeline->control.row_needed[i] = 0;
     }
     pipeline->control.full = 0;

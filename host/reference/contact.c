@@ -22,8 +22,10 @@ static void touch(const struct particles *state, size_t i, const struct plane *p
     const struct contact *contact = &plane->contacts[(int)*particles_row(state, FIELD_SPECIES, i)];
     const double *velocity = particles_row(state, FIELD_VELOCITY, i);
     const double stiffness = contact_stiffness(contact, radius);
-    const double damping = contact_damping(contact, stiffness, *particles_row(state, FIELD_MASS, i));
-    const double normal = fmax(0, stiffness * depth - damping * vector_dot(velocity, plane->normal));
+    const double damping =
+        contact_damping(contact, stiffness, *particles_row(state, FIELD_MASS, i));
+    const double normal =
+        fmax(0, stiffness * depth - damping * vector_dot(velocity, plane->normal));
 
     double sliding[2];
     double friction[2];

@@ -43,10 +43,10 @@ void drag_to_local(const struct drag *drag, const double world[3], double local[
 void drag_to_world(const struct drag *drag, const double local[3], double world[3])
 {
     for (int axis = 0; axis < 3; axis++)
-        world[axis] = drag->per_axis ? local[0] * drag->axes[0][axis] +
-                                           local[1] * drag->axes[1][axis] +
-                                           local[2] * drag->axes[2][axis]
-                                     : local[axis];
+        world[axis] = drag->per_axis
+                          ? local[0] * drag->axes[0][axis] + local[1] * drag->axes[1][axis] +
+                                local[2] * drag->axes[2][axis]
+                          : local[axis];
 }
 
 double drag_size(const struct drag *drag, const double local[3], int axis)

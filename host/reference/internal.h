@@ -18,7 +18,7 @@ struct reference {
     struct particles state;
     int64_t step;
     double potential_energy;
-    double *kick; // for each particle and local axis: the share of the next force still owed
+    double *kick;    // for each particle and local axis: the share of the next force still owed
     double *residue; // for each coordinate: what rounding has left out of it so far
 
     struct grain *grains;

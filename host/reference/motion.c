@@ -54,7 +54,8 @@ static void step_euler(const struct particle *particle, double h)
 {
     const struct drag *drag = &particle->drag;
     for (int axis = 0; axis < 3; axis++)
-        particle->velocity[axis] += (particle->acceleration[axis] + particle->explicit_drag[axis]) * h;
+        particle->velocity[axis] +=
+            (particle->acceleration[axis] + particle->explicit_drag[axis]) * h;
     double u[3];
     double slowed[3];
     relative_velocity(particle, u);
@@ -93,11 +94,13 @@ static void open_verlet(const struct particle *particle, double h)
         if (axis == 0 || drag->per_axis) {
             const double pull = drag_size(drag, g, axis);
             const double speed = fmax(drag_size(drag, midway, axis) - pull * h / 2, 0);
-            solution = drag_solve(drag->a[axis] + particle->viscous_rate, drag->b[axis], speed, pull, h);
+            solution =
+                drag_solve(drag->a[axis] + particle->viscous_rate, drag->b[axis], speed, pull, h);
         }
         particle->kick[axis] = solution.phi2 / h;
         travel[axis] = solution.coast * u[axis] + solution.phi2 * g[axis];
-        u[axis] = solution.decay * u[axis] + solution.phi1 * g[axis] - particle->kick[axis] * old[axis];
+        u[axis] =
+            solution.decay * u[axis] + solution.phi1 * g[axis] - particle->kick[axis] * old[axis];
     }
     double move[3];
     drag_to_world(drag, travel, move);

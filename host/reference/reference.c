@@ -35,7 +35,8 @@ static silt_status read(struct backend *backend, enum field field, double *value
 {
     (void)error;
     const struct particles *state = &((struct reference *)backend)->state;
-    memcpy(values, state->values[field], state->count * (size_t)state->width[field] * sizeof *values);
+    memcpy(values, state->values[field],
+           state->count * (size_t)state->width[field] * sizeof *values);
     return SILT_OK;
 }
 

@@ -11,7 +11,8 @@ static silt_status check_version(const tree *root, silt_error *error)
 {
     const tree *node = tree_find(root, "silt");
     double version = 0;
-    if (node && node->kind == SILT_TEXT && number_parse(node->text, &version) && version > SCENE_VERSION)
+    if (node && node->kind == SILT_TEXT && number_parse(node->text, &version) &&
+        version > SCENE_VERSION)
         return REJECT(node, error, "this scene is format version %s, and this silt reads up to %d",
                       node->text, SCENE_VERSION);
     return SILT_OK;
@@ -39,12 +40,15 @@ static silt_status link_materials(struct description *scene, silt_error *error)
         names[i] = material_name((const struct material *)scene->materials.items + i);
 
     struct emitter *emitters = scene->emitters.items;
-    for (struct emitter *emitter = emitters; emitter < emitters + scene->emitters.count; emitter++) {
+    for (struct emitter *emitter = emitters; emitter < emitters + scene->emitters.count;
+         emitter++) {
         if (!emitter->material && scene->materials.count > 1)
-            return REJECT(emitter->node, error, "the key 'material' is missing, and there are several");
+            return REJECT(emitter->node, error,
+                          "the key 'material' is missing, and there are several");
         const struct key key = {.type = KEY_CHOICE, .choices = names};
         if (emitter->material)
-            TRY(value_read(&key, tree_find(emitter->node, "material"), "", &emitter->species, error));
+            TRY(value_read(&key, tree_find(emitter->node, "material"), "", &emitter->species,
+                           error));
         emitter->material = names[emitter->species];
     }
     return SILT_OK;

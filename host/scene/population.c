@@ -21,7 +21,8 @@ static silt_status emit_batches(const struct description *scene, struct plan *pl
         TRY(batch_join(batch, &plan->model.space, &first->particles, &skipped, error));
         if (skipped && given(((const struct emitter *)scene->emitters.items)[i].count))
             document_warn(plan->warnings, ((const struct emitter *)scene->emitters.items)[i].node,
-                          "%zu of its grains are left out, where earlier ones are in the way", skipped);
+                          "%zu of its grains are left out, where earlier ones are in the way",
+                          skipped);
         first->clear &= batch->clear;
         plan->batch_count--;
         *batch = (struct batch){0};
@@ -33,8 +34,9 @@ static void choose_fields(struct description *scene, struct plan *plan)
 {
     struct model *model = &plan->model;
     struct name_set *asked = &scene->output.fields;
-    bool used[FIELD_COUNT] = {[FIELD_ID] = true,     [FIELD_POSITION] = true, [FIELD_VELOCITY] = true,
-                              [FIELD_RADIUS] = true, [FIELD_MASS] = true,     [FIELD_SPECIES] = true};
+    bool used[FIELD_COUNT] = {
+        [FIELD_ID] = true,     [FIELD_POSITION] = true, [FIELD_VELOCITY] = true,
+        [FIELD_RADIUS] = true, [FIELD_MASS] = true,     [FIELD_SPECIES] = true};
     for (size_t i = 0; i < plan->batch_count; i++)
         for (int field = 0; field < FIELD_COUNT; field++)
             used[field] |= plan->batches[i].particles.values[field] != NULL;
@@ -49,14 +51,16 @@ static void choose_fields(struct description *scene, struct plan *plan)
         model->output.fields[field] = written;
         asked->bits |= (uint64_t)written << field;
         if (used[field] || written)
-            model->width[field] = field == FIELD_SHEAR ? 2 * model->plane_count : FIELDS[field].width;
+            model->width[field] =
+                field == FIELD_SHEAR ? 2 * model->plane_count : FIELDS[field].width;
     }
     asked->present = true;
     model->output.double_precision = scene->output.precision == PRECISION_DOUBLE;
 }
 
 // Gives a batch exactly the model's fields.
-static silt_status conform(const struct model *model, struct particles *particles, silt_error *error)
+static silt_status conform(const struct model *model, struct particles *particles,
+                           silt_error *error)
 {
     for (int field = 0; field < FIELD_COUNT; field++) {
         if (model_uses(model, field))
@@ -66,7 +70,8 @@ static silt_status conform(const struct model *model, struct particles *particle
     }
     for (size_t i = 0; i < particles->count && model_uses(model, FIELD_REST); i++)
         for (int axis = 0; axis < 3; axis++)
-            particles_row(particles, FIELD_REST, i)[axis] = particles_row(particles, FIELD_POSITION, i)[axis];
+            particles_row(particles, FIELD_REST, i)[axis] =
+                particles_row(particles, FIELD_POSITION, i)[axis];
     particles_apply_fallbacks(particles);
     return SILT_OK;
 }
@@ -80,7 +85,8 @@ static void widen(struct range *range, double value)
 static void note_place(struct model *model, const double point[3])
 {
     for (int axis = 0; axis < 3; axis++)
-        model->census.farthest = fmax(model->census.farthest, fabs(point[axis] - model->space.origin[axis]));
+        model->census.farthest =
+            fmax(model->census.farthest, fabs(point[axis] - model->space.origin[axis]));
 }
 
 static void take_census(struct plan *plan)
@@ -88,7 +94,8 @@ static void take_census(struct plan *plan)
     struct census *census = &plan->model.census;
     struct range radius = {0, 0};
     struct range mass = {0, 0};
-    for (const struct batch *batch = plan->batches; batch < plan->batches + plan->batch_count; batch++) {
+    for (const struct batch *batch = plan->batches; batch < plan->batches + plan->batch_count;
+         batch++) {
         const struct particles *particles = &batch->particles;
         census->count += (double)particles->count;
         for (size_t i = 0; i < particles->count; i++) {
@@ -121,7 +128,8 @@ static silt_status check_census(const struct description *scene, const struct mo
                       "the scene reaches %g from the origin, over 10^12 times the grains' radius, "
                       "where not even a double can place them",
                       model->census.farthest);
-    const double cutoff = 2 * model->census.paired_radius.high * model->pair.sigma_scale * model->pair.cutoff;
+    const double cutoff =
+        2 * model->census.paired_radius.high * model->pair.sigma_scale * model->pair.cutoff;
     for (int axis = 0; axis < 3; axis++) {
         const double period = model->space.period[axis];
         if (period > 0 && period < 2 * cutoff * (1 - 1e-12))
@@ -141,6 +149,7 @@ silt_status population_compile(struct description *scene, struct plan *plan, sil
         TRY(conform(&plan->model, &plan->batches[i].particles, error));
     take_census(plan);
     if (plan->model.census.count == 0)
-        document_warn(plan->warnings, document_key(scene->node, "emitters"), "the scene has no particles");
+        document_warn(plan->warnings, document_key(scene->node, "emitters"),
+                      "the scene has no particles");
     return check_census(scene, &plan->model, error);
 }

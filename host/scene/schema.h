@@ -56,7 +56,8 @@ extern const struct block MATERIAL_BLOCK;
 
 static inline bool key_applies(const struct block *block, const struct key *key, const void *values)
 {
-    return !key->only || key->only >> *(const int *)((const char *)values + block->keys->offset) & 1;
+    return !key->only ||
+           key->only >> *(const int *)((const char *)values + block->keys->offset) & 1;
 }
 
 // Fills a zeroed struct from a map, or from the defaults if `node` is NULL. Release it even if
@@ -75,6 +76,7 @@ silt_status value_read_attribute(enum field field, const tree *node, double valu
                                  silt_error *error);
 void value_clear(const struct key *key, void *value);
 // Rejects a node, saying what was expected and what it is.
-silt_status value_expected(const tree *node, const char *what, const char *detail, silt_error *error);
+silt_status value_expected(const tree *node, const char *what, const char *detail,
+                           silt_error *error);
 // Rejects a key that is none of the names.
 silt_status value_unknown_key(const tree *node, const char *const *names, silt_error *error);

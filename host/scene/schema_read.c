@@ -56,7 +56,8 @@ static silt_status read_attributes(const struct block *block, const tree *node,
                           FIELDS[field].name, FIELDS[field].alias);
         TRY(value_read_attribute(field, child, attributes->values[field], error));
     }
-    if (given(attributes->values[FIELD_RADIUS][0]) && given(attributes->values[FIELD_GRAIN_RADIUS][0]))
+    if (given(attributes->values[FIELD_RADIUS][0]) &&
+        given(attributes->values[FIELD_GRAIN_RADIUS][0]))
         return REJECT(document_key(node, "grain_radius"), error,
                       "give 'radius' or 'grain_radius', not both");
     if (block->positioned && !given(attributes->values[FIELD_POSITION][0]))

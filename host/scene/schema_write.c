@@ -34,7 +34,8 @@ static void write_numbers(struct writer *writer, const char *name, const double 
         return;
     write_key(writer, name);
     for (int i = 0; i < count; i++)
-        text_add(writer->text, "%s%s", i ? ", " : (count > 1 ? " [" : " "), number_format(numbers[i]).digits);
+        text_add(writer->text, "%s%s", i ? ", " : (count > 1 ? " [" : " "),
+                 number_format(numbers[i]).digits);
     text_add(writer->text, count > 1 ? "]\n" : "\n");
 }
 
@@ -67,7 +68,8 @@ static void write_set(struct writer *writer, const struct key *key, const struct
     const char *separator = "";
     for (int bit = 0; set->bits >> bit; bit++) {
         if (set->bits >> bit & 1) {
-            text_add(writer->text, "%s%s", separator, key->choices ? key->choices[bit] : FIELDS[bit].name);
+            text_add(writer->text, "%s%s", separator,
+                     key->choices ? key->choices[bit] : FIELDS[bit].name);
             separator = ", ";
         }
     }
@@ -119,7 +121,8 @@ static void write_value(struct writer *writer, const struct key *key, const void
         write_word(writer, key->name, *(const int *)value ? "true" : "false", false);
         break;
     case KEY_CHOICE:
-        write_word(writer, key->name, *(const int *)value < 0 ? NULL : key->choices[*(const int *)value], false);
+        write_word(writer, key->name,
+                   *(const int *)value < 0 ? NULL : key->choices[*(const int *)value], false);
         break;
     case KEY_CHOICES:
     case KEY_FIELDS:
@@ -136,7 +139,8 @@ static void write_value(struct writer *writer, const struct key *key, const void
         if (!key->block->optional || *(const tree *const *)value) {
             write_key(writer, key->name);
             text_add(writer->text, "\n");
-            write_block(&(struct writer){writer->text, writer->indent + 2, false}, key->block, value);
+            write_block(&(struct writer){writer->text, writer->indent + 2, false}, key->block,
+                        value);
         }
         break;
     case KEY_LIST:

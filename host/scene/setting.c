@@ -46,7 +46,8 @@ static silt_status add_plane(struct model *model, const tree *node, const double
                              const double normal[3], silt_error *error)
 {
     if (model->plane_count == MOST_PLANES)
-        return REJECT(node, error, "a scene may have at most %d planes, with the walls", MOST_PLANES);
+        return REJECT(node, error, "a scene may have at most %d planes, with the walls",
+                      MOST_PLANES);
     if (!isnormal(vector_length(normal)))
         return REJECT(document_key(node, "normal"), error, "a normal needs a direction");
     struct plane *plane = &model->planes[model->plane_count++];

@@ -23,13 +23,15 @@ struct extremes {
 
 #define FOR_PARTICLES(plan, particles, i)                                                          \
     for (size_t batch = 0; batch < (plan)->batch_count; batch++)                                   \
-        for (size_t i = ((particles) = &(plan)->batches[batch].particles, 0); i < (particles)->count; i++)
+        for (size_t i = ((particles) = &(plan)->batches[batch].particles, 0);                      \
+             i < (particles)->count; i++)
 
 // How far a particle can fall, or NaN if no plane will stop it.
 static double fall_of(const struct model *model, const double position[3])
 {
     double fall = NAN;
-    for (const struct plane *plane = model->planes; plane < model->planes + model->plane_count; plane++)
+    for (const struct plane *plane = model->planes; plane < model->planes + model->plane_count;
+         plane++)
         if (vector_dot(plane->normal, model->gravity) < 0)
             fall = (given(fall) ? fall : 0) + fmax(plane_height(plane, position), 0);
     return fall;
@@ -52,14 +54,16 @@ static struct extremes find_extremes(const struct plan *plan)
     double last_birth = 0;
     double mean[3] = {0, 0, 0};
     const struct particles *particles = NULL;
-    FOR_PARTICLES (plan, particles, i) {
+    FOR_PARTICLES(plan, particles, i)
+    {
         last_birth = fmax(last_birth, plan->batches[batch].at);
         for (int axis = 0; axis < 3; axis++)
             mean[axis] += particles_row(particles, FIELD_VELOCITY, i)[axis] / model->census.count;
     }
 
     struct extremes most = {0};
-    FOR_PARTICLES (plan, particles, i) {
+    FOR_PARTICLES(plan, particles, i)
+    {
         // With no floor all fall together, and differ only by when they set off.
         const double fall = fall_of(model, particles_row(particles, FIELD_POSITION, i));
         const double gained = given(fall) ? 2 * gravity * fall : pow(gravity * last_birth, 2);
@@ -75,7 +79,8 @@ static struct extremes find_extremes(const struct plan *plan)
         const double energy = (closing * closing + gained) / 4; // per mass, in the pair's frame
         const double area = pow(*particles_row(particles, FIELD_RADIUS, i), 2);
         most.energy_per_mass = fmax(most.energy_per_mass, energy);
-        most.energy_per_area = fmax(most.energy_per_area, *particles_row(particles, FIELD_MASS, i) * energy / area);
+        most.energy_per_area =
+            fmax(most.energy_per_area, *particles_row(particles, FIELD_MASS, i) * energy / area);
         most.epsilon_per_area = fmax(most.epsilon_per_area, epsilon / area);
         most.damping = fmax(most.damping, *particles_get(particles, FIELD_DAMPING, i));
     }
@@ -100,11 +105,13 @@ static silt_status find_closest(const struct model *model, const struct particle
             reach[i] = model->pair.sigma_scale * *particles_row(particles, FIELD_RADIUS, i);
     struct near_pairs pairs = {0};
     const double *position = particles->values[FIELD_POSITION];
-    const silt_status status = near_pairs_find(&pairs, &model->space, particles->count, position, reach, error);
+    const silt_status status =
+        near_pairs_find(&pairs, &model->space, particles->count, position, reach, error);
     for (size_t i = 0; i < particles->count && status == SILT_OK; i++) {
         for (size_t k = pairs.first[i]; k < pairs.first[i + 1]; k++) {
             const size_t j = pairs.other[k];
-            const double ratio = space_distance(&model->space, position + 3 * i, position + 3 * j) / (reach[i] + reach[j]);
+            const double ratio = space_distance(&model->space, position + 3 * i, position + 3 * j) /
+                                 (reach[i] + reach[j]);
             if (ratio < closest->ratio)
                 *closest = (struct closest){ratio, i, j};
         }
@@ -135,15 +142,18 @@ static silt_status check_overlaps(const struct description *scene, const struct 
     const tree *node = batch->at > 0 ? emitters->children[batch->emitter] : emitters;
     const size_t buried = count_buried(&plan->model, &batch->particles);
     if (buried)
-        document_warn(plan->warnings, node,
-                      "%zu particles start over half a radius deep in a plane, and will be thrown out", buried);
+        document_warn(
+            plan->warnings, node,
+            "%zu particles start over half a radius deep in a plane, and will be thrown out",
+            buried);
     struct closest closest = {.ratio = 1};
     if (model_uses(&plan->model, FIELD_EPSILON))
         TRY(find_closest(&plan->model, &batch->particles, &closest, error));
     if (closest.ratio < 1e-3)
-        return REJECT(node, error,
-                      "particles %zu and %zu are in the same place, where the pair force is infinite",
-                      closest.first, closest.second);
+        return REJECT(
+            node, error,
+            "particles %zu and %zu are in the same place, where the pair force is infinite",
+            closest.first, closest.second);
     if (closest.ratio < DEEP_OVERLAP)
         document_warn(plan->warnings, node,
                       "particles %zu and %zu start only %.2f σ apart, and will fly apart violently",
@@ -164,18 +174,23 @@ static void find_default_moduli(const struct description *scene, const struct pl
         stable[material] = INFINITY;
     }
     const struct particles *particles = NULL;
-    FOR_PARTICLES (plan, particles, i) {
+    FOR_PARTICLES(plan, particles, i)
+    {
         const int material = (int)*particles_row(particles, FIELD_SPECIES, i);
         const double radius = *particles_row(particles, FIELD_RADIUS, i);
         const double mass = *particles_row(particles, FIELD_MASS, i);
-        const double squared_rate = fmax(4 * most->squared_speed / (radius * radius), 100 * gravity / radius);
-        double stiffness = fmax(mass * squared_rate,
-                                3 * pair_stiffness(&plan->model.pair, *particles_get(particles, FIELD_EPSILON, i), radius));
+        const double squared_rate =
+            fmax(4 * most->squared_speed / (radius * radius), 100 * gravity / radius);
+        double stiffness =
+            fmax(mass * squared_rate,
+                 3 * pair_stiffness(&plan->model.pair, *particles_get(particles, FIELD_EPSILON, i),
+                                    radius));
         if (stiffness == 0) // nothing moves, so any will do
             stiffness = mass * pow(frames_per_time(&scene->time), 2);
         moduli[material] = fmax(moduli[material], stiffness / (2 * radius));
         if (given(scene->time.dt))
-            stable[material] = fmin(stable[material], mass * pow(0.5 / scene->time.dt, 2) / (2 * radius));
+            stable[material] =
+                fmin(stable[material], mass * pow(0.5 / scene->time.dt, 2) / (2 * radius));
     }
     for (int material = 0; material < MOST_MATERIALS; material++)
         moduli[material] = fmin(moduli[material], stable[material]);
@@ -186,19 +201,24 @@ static double or_zero(double number)
     return given(number) ? number : 0;
 }
 
-static struct contact combine(const struct surface *collider, struct surface *material, double modulus)
+static struct contact combine(const struct surface *collider, struct surface *material,
+                              double modulus)
 {
-    const struct surface *spring = given(collider->stiffness) || given(collider->modulus) ? collider : material;
+    const struct surface *spring =
+        given(collider->stiffness) || given(collider->modulus) ? collider : material;
     if (!given(spring->stiffness) && !given(spring->modulus) && modulus > 0)
         material->modulus = modulus;
-    const struct surface *dashpot = given(collider->damping) || given(collider->damping_ratio) ? collider : material;
+    const struct surface *dashpot =
+        given(collider->damping) || given(collider->damping_ratio) ? collider : material;
     const bool damping_given = given(dashpot->damping) || given(dashpot->damping_ratio);
-    return (struct contact){or_zero(spring->stiffness), or_zero(spring->modulus), or_zero(dashpot->damping),
+    return (struct contact){or_zero(spring->stiffness), or_zero(spring->modulus),
+                            or_zero(dashpot->damping),
                             damping_given ? or_zero(dashpot->damping_ratio) : DEFAULT_DAMPING_RATIO,
                             given(collider->friction) ? collider->friction : material->friction};
 }
 
-static void compile_contacts(struct description *scene, struct plan *plan, const struct extremes *most)
+static void compile_contacts(struct description *scene, struct plan *plan,
+                             const struct extremes *most)
 {
     const struct surface wall = {NAN, NAN, NAN, NAN, NAN};
     const struct collider *colliders = scene->colliders.items;
@@ -207,8 +227,9 @@ static void compile_contacts(struct description *scene, struct plan *plan, const
     find_default_moduli(scene, plan, most, moduli);
     for (int p = 0; p < plan->model.plane_count; p++)
         for (int m = 0; m < plan->model.material_count; m++)
-            plan->model.planes[p].contacts[m] = combine(
-                (size_t)p < scene->colliders.count ? &colliders[p].surface : &wall, &materials[m].surface, moduli[m]);
+            plan->model.planes[p].contacts[m] =
+                combine((size_t)p < scene->colliders.count ? &colliders[p].surface : &wall,
+                        &materials[m].surface, moduli[m]);
 }
 
 // Each of these gives the steps per unit time that a particle needs.
@@ -221,7 +242,8 @@ static double pair_rate(const struct model *model, const struct extremes *most,
     const double radius = *particles_row(particles, FIELD_RADIUS, i);
     const double mass = *particles_row(particles, FIELD_MASS, i);
     const double epsilon = sqrt(own_epsilon * most->epsilon_per_area) * radius;
-    const double energy = fmax(mass * most->energy_per_mass, most->energy_per_area * radius * radius);
+    const double energy =
+        fmax(mass * most->energy_per_mass, most->energy_per_area * radius * radius);
     // x = (σ/r)^6 where the impact comes to rest: ε (x² - x) is its energy and that at birth.
     const double x = 0.5 + sqrt(pow(fmax(most->compression, 1) - 0.5, 2) + energy / epsilon);
     const double sigma = 2 * model->pair.sigma_scale * radius;
@@ -235,9 +257,12 @@ static double contact_rate(const struct model *model, const struct particles *pa
     const double mass = *particles_row(particles, FIELD_MASS, i);
     double rate = 0;
     for (int p = 0; p < model->plane_count; p++) {
-        const struct contact *contact = &model->planes[p].contacts[(int)*particles_row(particles, FIELD_SPECIES, i)];
-        const double stiffness = contact_stiffness(contact, *particles_row(particles, FIELD_RADIUS, i));
-        rate = fmax(rate, sqrt(stiffness / mass) / CONTACT_PHASE + contact_damping(contact, stiffness, mass) / mass);
+        const struct contact *contact =
+            &model->planes[p].contacts[(int)*particles_row(particles, FIELD_SPECIES, i)];
+        const double stiffness =
+            contact_stiffness(contact, *particles_row(particles, FIELD_RADIUS, i));
+        rate = fmax(rate, sqrt(stiffness / mass) / CONTACT_PHASE +
+                              contact_damping(contact, stiffness, mass) / mass);
     }
     return rate;
 }
@@ -246,7 +271,8 @@ static double explicit_drag_rate(const struct model *model, const struct extreme
                                  const struct particles *particles, size_t i)
 {
     const double *shape = particles_get(particles, FIELD_DRAGSHAPE, i);
-    const double k = *particles_get(particles, FIELD_AIRRESIST, i) * *particles_get(particles, FIELD_DRAG, i) *
+    const double k = *particles_get(particles, FIELD_AIRRESIST, i) *
+                     *particles_get(particles, FIELD_DRAG, i) *
                      fmax(fabs(shape[0]), fmax(fabs(shape[1]), fabs(shape[2]))) /
                      (model->drag_ignores_mass ? 1 : *particles_row(particles, FIELD_MASS, i));
     const double quadratic = (*particles_get(particles, FIELD_DRAGEXP, i) - 1) * k;
@@ -267,8 +293,10 @@ silt_status stability_compile(struct description *scene, struct plan *plan, doub
 
     double rate = 0;
     const struct particles *particles = NULL;
-    FOR_PARTICLES (plan, particles, i) {
-        rate = fmax(rate, fmax(pair_rate(model, &most, particles, i), contact_rate(model, particles, i)));
+    FOR_PARTICLES(plan, particles, i)
+    {
+        rate = fmax(rate,
+                    fmax(pair_rate(model, &most, particles, i), contact_rate(model, particles, i)));
         if (model->explicit_drag)
             rate = fmax(rate, explicit_drag_rate(model, &most, particles, i));
     }

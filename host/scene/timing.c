@@ -24,7 +24,8 @@ static int compare_births(const void *first, const void *second)
 static void schedule_births(const struct description *scene, struct plan *plan)
 {
     const struct emitter *emitters = scene->emitters.items;
-    for (struct batch *batch = plan->batches + 1; batch < plan->batches + plan->batch_count; batch++) {
+    for (struct batch *batch = plan->batches + 1; batch < plan->batches + plan->batch_count;
+         batch++) {
         batch->step = (int64_t)fmin(fmax(step_at(batch->at, plan->model.dt), 1), 0x1p62);
         if (batch->step > plan->model.schedule.steps)
             document_warn(plan->warnings, document_key(emitters[batch->emitter].node, "at"),
@@ -44,7 +45,8 @@ silt_status timing_compile(struct description *scene, struct plan *plan, double 
         document_warn(plan->warnings, document_key(time->node, "dt"),
                       "this step may be unstable; `dt: auto` would choose about %.3g", safe_step);
     if (!isnormal(time->dt))
-        return REJECT(time->node, error, "no time step is short enough; the speeds or stiffnesses are out of range");
+        return REJECT(time->node, error,
+                      "no time step is short enough; the speeds or stiffnesses are out of range");
 
     if (given(time->steps) && !given(time->fps) && !given(time->frame_every))
         time->frame_every = fmax(time->steps, 1);
@@ -53,7 +55,8 @@ silt_status timing_compile(struct description *scene, struct plan *plan, double 
     const double steps = given(time->steps) ? time->steps : step_at(time->duration, time->dt);
     if (steps > 1e15)
         return REJECT(document_key(time->node, "duration"), error,
-                      "with a time step of %g this takes %g steps; the limit is 10^15", time->dt, steps);
+                      "with a time step of %g this takes %g steps; the limit is 10^15", time->dt,
+                      steps);
     // A duration stays as it is, so that the resolved scene can be lengthened in the same terms.
     if (given(time->steps))
         time->duration = NAN;

@@ -6,12 +6,14 @@
 #include "base/number.h"
 #include "scene/schema.h"
 
-silt_status value_expected(const tree *node, const char *what, const char *detail, silt_error *error)
+silt_status value_expected(const tree *node, const char *what, const char *detail,
+                           silt_error *error)
 {
     if (node->kind == SILT_TEXT)
         return REJECT(node, error, "expected %s%s, but found '%.80s'", what, detail, node->text);
     if (node->kind == SILT_LIST)
-        return REJECT(node, error, "expected %s%s, but found a list of %zu", what, detail, node->count);
+        return REJECT(node, error, "expected %s%s, but found a list of %zu", what, detail,
+                      node->count);
     return REJECT(node, error, "expected %s%s, but found %s", what, detail,
                   node->kind == SILT_MAP ? "a map" : "nothing");
 }
@@ -39,9 +41,8 @@ static silt_status read_number(const tree *node, const char *what, bool whole, s
 static silt_status read_numbers(const tree *node, size_t count, bool whole, struct bounds bounds,
                                 double *values, silt_error *error)
 {
-    static const char *const lists[] = {[2] = "a number or [low, high]",
-                                        [3] = "a list of 3 numbers",
-                                        [4] = "a list of 4 numbers"};
+    static const char *const lists[] = {
+        [2] = "a number or [low, high]", [3] = "a list of 3 numbers", [4] = "a list of 4 numbers"};
     if (node->kind != SILT_LIST || node->count != count)
         return value_expected(node, lists[count], "", error);
     for (size_t i = 0; i < count; i++)
@@ -172,7 +173,8 @@ silt_status value_read_attribute(enum field field, const tree *node, double valu
         value[1] = value[0];
         return SILT_OK;
     }
-    TRY(read_numbers(node, info->width == 1 ? 2 : (size_t)info->width, false, info->bounds, value, error));
+    TRY(read_numbers(node, info->width == 1 ? 2 : (size_t)info->width, false, info->bounds, value,
+                     error));
     if (info->width == 1 && value[0] > value[1])
         return REJECT(node, error, "expected [low, high], but the first is the greater");
     if (field == FIELD_ORIENT && !value[0] && !value[1] && !value[2] && !value[3])

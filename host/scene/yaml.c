@@ -46,14 +46,15 @@ static const char *scalar_of(const yaml_node_t *node)
 }
 
 // A merged key gives way to one that the map has already.
-static silt_status convert_pairs(struct reader *reader, int index, int depth, tree *map, bool merged)
+static silt_status convert_pairs(struct reader *reader, int index, int depth, tree *map,
+                                 bool merged)
 {
     const yaml_node_t *node = yaml_document_get_node(&reader->document, index);
     if (depth > DEEPEST || reader->nodes_left-- == 0)
         return refuse(reader, node->start_mark, "merge keys nest or expand too far", "");
     if (merged && node->type == YAML_SEQUENCE_NODE) {
-        for (const int *item = node->data.sequence.items.start; item < node->data.sequence.items.top;
-             item++)
+        for (const int *item = node->data.sequence.items.start;
+             item < node->data.sequence.items.top; item++)
             TRY(convert_pairs(reader, *item, depth + 1, map, true));
         return SILT_OK;
     }
@@ -83,7 +84,8 @@ static tree *add_node(tree *parent, const char *name, const yaml_node_t *node)
     static const char *const nothing[] = {"", "~", "null", "Null", "NULL", NULL};
     if (node->type != YAML_SCALAR_NODE)
         return tree_add(parent, name, node->type == YAML_MAPPING_NODE ? SILT_MAP : SILT_LIST);
-    if (node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE && text_index(scalar_of(node), nothing) >= 0)
+    if (node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+        text_index(scalar_of(node), nothing) >= 0)
         return tree_add(parent, name, SILT_NOTHING);
     return tree_add_text(parent, name, scalar_of(node));
 }
@@ -104,8 +106,8 @@ static silt_status convert(struct reader *reader, int index, int depth, tree *pa
     if (node->type == YAML_MAPPING_NODE)
         return convert_pairs(reader, index, depth, added, false);
     if (node->type == YAML_SEQUENCE_NODE)
-        for (const int *item = node->data.sequence.items.start; item < node->data.sequence.items.top;
-             item++)
+        for (const int *item = node->data.sequence.items.start;
+             item < node->data.sequence.items.top; item++)
             TRY(convert(reader, *item, depth + 1, added, NULL));
     return SILT_OK;
 }
@@ -157,7 +159,8 @@ static silt_status read_documents(struct reader *reader, yaml_parser_t *parser, 
 
 silt_status document_parse(const char *text, struct origin origin, tree **root, silt_error *error)
 {
-    struct reader reader = {.origin = origin, .nodes_left = EXPANSION + strlen(text), .error = error};
+    struct reader reader = {
+        .origin = origin, .nodes_left = EXPANSION + strlen(text), .error = error};
     yaml_parser_t parser;
     tree *list = tree_create(SILT_LIST);
     if (!list || !yaml_parser_initialize(&parser)) {

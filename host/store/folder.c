@@ -13,8 +13,8 @@
 #include "store/frame.h"
 
 struct survey {
-    size_t results;     // silt's files, other than the scene
-    bool scene;         // which may be the user's own
+    size_t results; // silt's files, other than the scene
+    bool scene;     // which may be the user's own
     size_t frames;
     int64_t last_frame;
     double bytes;
@@ -37,13 +37,15 @@ silt_status folder_join(struct text *path, const char *folder, const char *name,
 // The number that a frame of this name would have.
 static int64_t number_in(const char *name)
 {
-    return strncmp(name, "frame_", 6) == 0 ? llabs(strtoll(name + 6, NULL, 10) % 1000000000000000) : 0;
+    return strncmp(name, "frame_", 6) == 0 ? llabs(strtoll(name + 6, NULL, 10) % 1000000000000000)
+                                           : 0;
 }
 
 static bool is_file(const char *name, const char *whole)
 {
     const size_t length = strlen(whole);
-    return strncmp(name, whole, length) == 0 && (!name[length] || strcmp(name + length, PARTIAL_SUFFIX) == 0);
+    return strncmp(name, whole, length) == 0 &&
+           (!name[length] || strcmp(name + length, PARTIAL_SUFFIX) == 0);
 }
 
 // Returns 0 or an errno.
@@ -58,7 +60,8 @@ static int look_through(const char *folder, bool remove, struct survey *survey)
         const char *name = entry->d_name;
         const struct frame_name frame = folder_frame_name(number_in(name));
         survey->scene |= strcmp(name, SCENE_NAME) == 0;
-        if (!is_file(name, frame.text) && !is_file(name, INDEX_NAME) && !is_file(name, OBSERVABLES_NAME))
+        if (!is_file(name, frame.text) && !is_file(name, INDEX_NAME) &&
+            !is_file(name, OBSERVABLES_NAME))
             continue;
         survey->results++;
         struct stat status;
@@ -83,8 +86,10 @@ static silt_status check_scene_is_ours(const char *folder, silt_error *error)
     silt_status status = folder_join(&path, folder, SCENE_NAME, error);
     if (status == SILT_OK && (file_read_text(path.data, &scene, NULL) != SILT_OK ||
                               strncmp(text_string(&scene), SCENE_MARK, strlen(SCENE_MARK)) != 0))
-        status = FAIL(error, SILT_BAD_INPUT,
-                      "%s was not written by silt, and the run would replace it; choose another folder", path.data);
+        status =
+            FAIL(error, SILT_BAD_INPUT,
+                 "%s was not written by silt, and the run would replace it; choose another folder",
+                 path.data);
     text_free(&path);
     text_free(&scene);
     return status;
@@ -98,8 +103,10 @@ silt_status folder_prepare(const char *folder, bool overwrite, silt_error *error
     if (survey.scene)
         TRY(check_scene_is_ours(folder, error));
     if (!cause && (survey.results || survey.scene) && !overwrite)
-        return FAIL(error, SILT_BAD_INPUT,
-                    "%s holds a run already; choose another folder, or pass --overwrite to replace it", folder);
+        return FAIL(
+            error, SILT_BAD_INPUT,
+            "%s holds a run already; choose another folder, or pass --overwrite to replace it",
+            folder);
     if (!cause && survey.results)
         cause = look_through(folder, true, &survey);
     if (cause)

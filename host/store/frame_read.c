@@ -24,16 +24,19 @@ static bool read_numbers(hid_t file, const char *path, hssize_t count, double *v
     if (size_of(file, path) != count)
         return false;
     const hid_t dataset = H5Dopen2(file, path, H5P_DEFAULT);
-    const herr_t result = count ? H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) : 0;
+    const herr_t result =
+        count ? H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) : 0;
     H5Dclose(dataset);
     return result >= 0;
 }
 
 static bool read_parameter(hid_t file, const char *name, hid_t type, void *value)
 {
-    const hid_t attribute = H5Aopen_by_name(file, "/parameters/silt", name, H5P_DEFAULT, H5P_DEFAULT);
+    const hid_t attribute =
+        H5Aopen_by_name(file, "/parameters/silt", name, H5P_DEFAULT, H5P_DEFAULT);
     const hid_t space = H5Aget_space(attribute);
-    const bool read = H5Sget_simple_extent_npoints(space) == 1 && H5Aread(attribute, type, value) >= 0;
+    const bool read =
+        H5Sget_simple_extent_npoints(space) == 1 && H5Aread(attribute, type, value) >= 0;
     H5Sclose(space);
     H5Aclose(attribute);
     return read;
@@ -77,7 +80,8 @@ static herr_t add_field_name(hid_t group, const char *name, const H5L_info_t *li
 static bool add_bounds(hid_t file, hssize_t count, tree *report)
 {
     double *positions = allocate((size_t)count, 3 * sizeof *positions);
-    const bool read = positions && read_numbers(file, "/particles/all/position/value", 3 * count, positions);
+    const bool read =
+        positions && read_numbers(file, "/particles/all/position/value", 3 * count, positions);
     double corners[2][3] = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
     for (hssize_t k = 0; k < 3 * count && read; k++) {
         corners[0][k % 3] = fmin(corners[0][k % 3], positions[k]);
@@ -95,19 +99,20 @@ static bool add_contents(hid_t file, tree *report)
 {
     const hssize_t count = size_of(file, "/particles/all/id/value");
     tree_add_number(report, "particles", (double)count);
-    bool whole = count >= 0 && add_number(file, "/particles/all/id/step", "step", 1, report) &&
-                 add_number(file, "/particles/all/id/time", "time", 1, report) &&
-                 add_bounds(file, count, report) &&
-                 H5Literate_by_name(file, "/particles/all", H5_INDEX_NAME, H5_ITER_INC, NULL, add_field_name,
-                                    tree_add(report, "fields", SILT_LIST), H5P_DEFAULT) >= 0;
+    bool whole =
+        count >= 0 && add_number(file, "/particles/all/id/step", "step", 1, report) &&
+        add_number(file, "/particles/all/id/time", "time", 1, report) &&
+        add_bounds(file, count, report) &&
+        H5Literate_by_name(file, "/particles/all", H5_INDEX_NAME, H5_ITER_INC, NULL, add_field_name,
+                           tree_add(report, "fields", SILT_LIST), H5P_DEFAULT) >= 0;
     tree *observables = tree_add(report, "observables", SILT_MAP);
     for (const struct observable *item = OBSERVABLES; item->name && whole; item++) {
         char path[128];
         snprintf(path, sizeof path, "/observables/%s/value", item->name);
         whole = add_number(file, path, item->name, item->width, observables);
     }
-    return whole && add_parameter(file, "device", report) && add_parameter(file, "kernels", report) &&
-           add_parameter(file, "version", report);
+    return whole && add_parameter(file, "device", report) &&
+           add_parameter(file, "kernels", report) && add_parameter(file, "version", report);
 }
 
 static silt_status describe(hid_t file, const char *path, tree *report, silt_error *error)

@@ -53,17 +53,24 @@ static struct element element_of(const struct model *model, const struct particl
     hid_t type = wide ? H5T_IEEE_F64LE : H5T_IEEE_F32LE;
     if (info->traits & TRAIT_INTEGER)
         type = wide ? H5T_STD_I64LE : H5T_STD_I32LE;
-    return (struct element){info->name, info->description, type, info->width > 1 ? 3 : 2,
-                            {1, particles->count, (hsize_t)info->width}, particles->values[field]};
+    return (struct element){info->name,
+                            info->description,
+                            type,
+                            info->width > 1 ? 3 : 2,
+                            {1, particles->count, (hsize_t)info->width},
+                            particles->values[field]};
 }
 
-static void write_ids(struct image *image, hid_t all, const struct model *model, const struct frame *frame)
+static void write_ids(struct image *image, hid_t all, const struct model *model,
+                      const struct frame *frame)
 {
     const struct element ids = element_of(model, &frame->particles, FIELD_ID);
     const hid_t group = write_value(image, all, &ids);
     const hsize_t one = 1;
-    image_close(image, image_add_dataset(image, group, "step", H5T_STD_I64LE, 1, &one, H5T_NATIVE_INT64, &frame->observation.step));
-    image_close(image, image_add_dataset(image, group, "time", H5T_IEEE_F64LE, 1, &one, H5T_NATIVE_DOUBLE, &frame->observation.time));
+    image_close(image, image_add_dataset(image, group, "step", H5T_STD_I64LE, 1, &one,
+                                         H5T_NATIVE_INT64, &frame->observation.step));
+    image_close(image, image_add_dataset(image, group, "time", H5T_IEEE_F64LE, 1, &one,
+                                         H5T_NATIVE_DOUBLE, &frame->observation.time));
     image_close(image, group);
 }
 
@@ -77,7 +84,10 @@ static void write_box(struct image *image, hid_t all, const struct model *model)
     image_set_integers(image, box, "dimension", 0, &(int){3});
     image_set_words(image, box, "boundary", 3, sizeof *boundary, (const char *)boundary);
     if (model->box[0] > 0)
-        write_element(image, box, &(struct element){"edges", "The sides of the domain.", H5T_IEEE_F64LE, 2, {1, 3}, model->box});
+        write_element(
+            image, box,
+            &(struct element){
+                "edges", "The sides of the domain.", H5T_IEEE_F64LE, 2, {1, 3}, model->box});
     image_close(image, box);
 }
 
@@ -91,12 +101,17 @@ static void write_images(struct image *image, hid_t all, const struct model *mod
         image->failed = true;
         return;
     }
-    for (size_t k = 0; k < 3 * particles->count; k++) {
-        images[k] = space_image(&model->space, (int)(k % 3), positions[k]);
-        positions[k] = space_wrap(&model->space, (int)(k % 3), positions[k]);
-    }
-    write_element(image, all, &(struct element){"image", "The periodic copy: position + image * edges is the unwrapped position.",
-                                               H5T_STD_I32LE, 3, {1, particles->count, 3}, images});
+    for (size_t k = 0; k < 3 * particles->count; k++)
+        positions[k] = space_wrap_for_output(&model->space, (int)(k % 3), positions[k],
+                                             !model->output.double_precision, &images[k]);
+    write_element(
+        image, all,
+        &(struct element){"image",
+                          "The periodic copy: position + image * edges is the unwrapped position.",
+                          H5T_STD_I32LE,
+                          3,
+                          {1, particles->count, 3},
+                          images});
     free(images);
 }
 
@@ -124,8 +139,12 @@ static void write_observables(struct image *image, const struct observation *obs
     const hid_t group = image_add_group(image, image->file, "observables");
     for (const struct observable *item = OBSERVABLES; item->name; item++)
         write_element(image, group,
-                      &(struct element){item->name, item->description, item->integer ? H5T_STD_I64LE : H5T_IEEE_F64LE,
-                                        item->width > 1 ? 2 : 1, {1, (hsize_t)item->width}, observable_value(item, observation)});
+                      &(struct element){item->name,
+                                        item->description,
+                                        item->integer ? H5T_STD_I64LE : H5T_IEEE_F64LE,
+                                        item->width > 1 ? 2 : 1,
+                                        {1, (hsize_t)item->width},
+                                        observable_value(item, observation)});
     image_close(image, group);
 }
 

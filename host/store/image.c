@@ -78,7 +78,8 @@ silt_status image_finish(struct image *image, const char *path, silt_error *erro
     note(image, H5Fclose(image->file));
     const silt_status status =
         image->failed || size <= 0 || !image->bytes
-            ? FAIL(error, SILT_WRITE_ERROR, "cannot write %s: HDF5 failed, probably for lack of memory", path)
+            ? FAIL(error, SILT_WRITE_ERROR,
+                   "cannot write %s: HDF5 failed, probably for lack of memory", path)
             : file_write_whole(path, image->bytes, (size_t)size, error);
     free(image->bytes);
     return status;
@@ -130,7 +131,8 @@ static void set_attribute(struct image *image, hid_t object, const char *name, h
                           hsize_t count, const void *values)
 {
     const hid_t space = note(image, H5Screate_simple(count ? 1 : 0, &count, NULL));
-    const hid_t attribute = note(image, H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
+    const hid_t attribute =
+        note(image, H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
     note(image, H5Awrite(attribute, type, values));
     H5Aclose(attribute);
     H5Sclose(space);

@@ -67,7 +67,8 @@ static void *work(void *context)
 
 static silt_status refuse_table(const struct recorder *recorder, int cause, silt_error *error)
 {
-    return FAIL(error, SILT_WRITE_ERROR, "cannot write %s/" OBSERVABLES_NAME ": %s", recorder->folder, strerror(cause));
+    return FAIL(error, SILT_WRITE_ERROR, "cannot write %s/" OBSERVABLES_NAME ": %s",
+                recorder->folder, strerror(cause));
 }
 
 // Frees the line. If it cannot be written whole, none of it stays.
@@ -77,7 +78,8 @@ static silt_status add_line(struct recorder *recorder, struct text *line, silt_e
     silt_status status = line->failed ? FAIL_MEMORY(error) : SILT_OK;
     if (status == SILT_OK && !file_write_all(recorder->table, line->data, line->length)) {
         const int cause = errno;
-        status = refuse_table(recorder, ftruncate(recorder->table, recorder->table_size) ? errno : cause, error);
+        status = refuse_table(
+            recorder, ftruncate(recorder->table, recorder->table_size) ? errno : cause, error);
     }
     recorder->table_size += (off_t)line->length;
     text_free(line);
@@ -103,7 +105,9 @@ static silt_status write_scene(struct recorder *recorder, silt_error *error)
     TRY(folder_join(&recorder->path, recorder->folder, SCENE_NAME, error));
     struct text text = {0};
     text_add(&text, SCENE_MARK "%s", recorder->provenance.scene);
-    const silt_status status = text.failed ? FAIL_MEMORY(error) : file_write_whole(recorder->path.data, text.data, text.length, error);
+    const silt_status status =
+        text.failed ? FAIL_MEMORY(error)
+                    : file_write_whole(recorder->path.data, text.data, text.length, error);
     text_free(&text);
     return status;
 }
@@ -126,7 +130,8 @@ silt_status recorder_add_row(struct recorder *recorder, const struct observation
                              silt_error *error)
 {
     struct text line = {0};
-    text_add(&line, "%lld,%s", (long long)observation->step, number_format(observation->time).digits);
+    text_add(&line, "%lld,%s", (long long)observation->step,
+             number_format(observation->time).digits);
     for (const struct observable *item = OBSERVABLES; item->name; item++)
         for (int k = 0; k < item->width; k++)
             text_add(&line, ",%s", number_format(observable_value(item, observation)[k]).digits);

@@ -8,11 +8,28 @@ static void add_data(struct text *text, const struct model *model, const char *f
                      enum field field, double count)
 {
     const struct field_info *info = &FIELDS[field];
-    text_add(text, "<DataItem Format=\"HDF\" NumberType=\"%s\" Precision=\"%d\" Dimensions=\"%.0f",
-             info->traits & TRAIT_INTEGER ? "Int" : "Float", frame_value_bytes(model, field), count);
+    text_add(text,
+             "<DataItem Format=\"HDF\" NumberType=\"%s\" Precision=\"%d\" Dimensions=\"%s%.0f",
+             info->traits & TRAIT_INTEGER ? "Int" : "Float", frame_value_bytes(model, field),
+             info->width > 3 ? "1 " : "", count);
     if (info->width > 1)
         text_add(text, " %d", info->width);
     text_add(text, "\">%s:/particles/all/%s/value</DataItem>", file_name, info->name);
+}
+
+// XDMF has no attribute of four numbers, so a quaternion becomes four scalars.
+static void add_components(struct text *text, const struct model *model, const char *file_name,
+                           enum field field, double count)
+{
+    for (int k = 0; k < FIELDS[field].width; k++) {
+        text_add(text,
+                 " <Attribute Name=\"%s_%c\" Center=\"Node\" AttributeType=\"Scalar\">"
+                 "<DataItem ItemType=\"HyperSlab\" Precision=\"%d\" Dimensions=\"%.0f\">"
+                 "<DataItem Format=\"XML\" Dimensions=\"3 3\">0 0 %d 1 1 1 1 %.0f 1</DataItem>",
+                 FIELDS[field].name, "xyzw"[k], frame_value_bytes(model, field), count, k, count);
+        add_data(text, model, file_name, field, count);
+        text_add(text, "</DataItem></Attribute>\n");
+    }
 }
 
 void xdmf_add_frame(struct text *entries, const struct model *model, const char *file_name,
@@ -21,19 +38,24 @@ void xdmf_add_frame(struct text *entries, const struct model *model, const char 
     const double count = observation->particle_count;
     if (count == 0) // readers refuse a grid with no points
         return;
-    text_add(entries,
-             "<Grid Name=\"particles\" GridType=\"Uniform\">\n <Time Value=\"%s\"/>\n"
-             " <Topology TopologyType=\"Polyvertex\" NumberOfElements=\"%.0f\" NodesPerElement=\"1\"/>\n"
-             " <Geometry GeometryType=\"XYZ\">",
-             number_format(observation->time).digits, count);
+    text_add(
+        entries,
+        "<Grid Name=\"particles\" GridType=\"Uniform\">\n <Time Value=\"%s\"/>\n"
+        " <Topology TopologyType=\"Polyvertex\" NumberOfElements=\"%.0f\" NodesPerElement=\"1\"/>\n"
+        " <Geometry GeometryType=\"XYZ\">",
+        number_format(observation->time).digits, count);
     add_data(entries, model, file_name, FIELD_POSITION, count);
     text_add(entries, "</Geometry>\n");
     for (int field = 0; field < FIELD_COUNT; field++) {
         if (!model->output.fields[field] || field == FIELD_POSITION)
             continue;
         const int width = FIELDS[field].width;
+        if (width > 3) {
+            add_components(entries, model, file_name, field, count);
+            continue;
+        }
         text_add(entries, " <Attribute Name=\"%s\" Center=\"Node\" AttributeType=\"%s\">",
-                 FIELDS[field].name, width == 1 ? "Scalar" : (width == 3 ? "Vector" : "Matrix"));
+                 FIELDS[field].name, width == 1 ? "Scalar" : "Vector");
         add_data(entries, model, file_name, field, count);
         text_add(entries, "</Attribute>\n");
     }

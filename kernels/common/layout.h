@@ -9,10 +9,10 @@
 
 #include "common/fields.h"
 
-#ifdef __OPENCL_VERSION__
-typedef uint uint32_t;
-typedef int int32_t;
-typedef ulong uint64_t;
+#ifdef __OPENCL_C_VERSION__
+#define uint32_t uint
+#define int32_t int
+#define uint64_t ulong
 #else
 #include <stdint.h>
 #endif
@@ -25,7 +25,7 @@ enum {
     MOST_LEVELS = 8,
     BLOCK = 64,       // slots whose neighbour rows are stored together
     CPU_SPAN = 1024,  // items of a simple loop that one CPU work-item takes
-    SCAN_PARTS = 256, // work-groups that share a prefix sum
+    SCAN_PARTS = 256, // the most work-groups that share a prefix sum
     TOTAL_COUNT = 5   // kinetic energy, pair energy, momentum
 };
 

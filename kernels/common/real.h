@@ -3,7 +3,10 @@
 // `mask ? a : b` chooses lane by lane.
 #pragma once
 
+// The tests override this for Oclgrind, which cannot run code that is inlined but not optimised.
+#ifndef INLINE
 #define INLINE static inline __attribute__((always_inline))
+#endif
 
 #if CPU_FAMILY
 

@@ -93,7 +93,8 @@ INLINE void gather_records(global const uint4 *records, global const uint *slots
 
 INLINE void store_records(global uint4 *records, const bits words[4])
 {
-    *records = (uint4)(words[0], words[1], words[2], words[3]);
+    // Oclgrind takes a plain assignment here for a store of undefined values.
+    vstore4((uint4)(words[0], words[1], words[2], words[3]), 0, (global uint *)records);
 }
 
 #endif

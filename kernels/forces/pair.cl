@@ -62,7 +62,8 @@ INLINE real force_per_distance(constant struct constants *c, const struct pairs 
                               own_motion.z - as_real(other[2])};
     const real ramp =
         real_min((c->cutoff - pairs->squared * inverse_product) * c->damping_ramp, 1.0f);
-    force -= own_motion.w * as_real(other[3]) * ramp * inverse_squared * dot3(relative, pairs->delta);
+    force -=
+        own_motion.w * as_real(other[3]) * ramp * inverse_squared * dot3(relative, pairs->delta);
 #endif
     return pairs->active ? force : 0.0f;
 }
@@ -81,7 +82,8 @@ KERNEL(pair_forces)
         real sum[3] = {0.0f, 0.0f, 0.0f};
         for (uint k = 0; k < count; k += LANES, neighbors += ENTRY_STRIDE) {
             const struct pairs pairs = pairs_of(c, work, sites, neighbors, own);
-            const real force = force_per_distance(c, &pairs, strength, motions, neighbors, own_motion);
+            const real force =
+                force_per_distance(c, &pairs, strength, motions, neighbors, own_motion);
             UNROLLED
             for (int axis = 0; axis < 3; axis++)
                 sum[axis] += force * pairs.delta[axis];

@@ -14,9 +14,9 @@ struct drag {
     real wind[3];
     real axes[3][3]; // the local axes in the world
     mask isotropic;
-    real linear[3]; // a h, for each axis
+    real linear[3];    // a h, for each axis
     real quadratic[3]; // b h
-    real viscous;   // μ h / m
+    real viscous;      // μ h / m
 };
 
 INLINE void load_axes(constant struct constants *c, global uint *state, uint i, real axes[3][3])
@@ -53,7 +53,8 @@ INLINE void load_drag(constant struct constants *c, global uint *state, uint i, 
     for (int axis = 0; axis < 3; axis++) {
         drag->wind[axis] = AIR ? FIELD_OR(FIELD_TARGETV, axis, i, 0.0f) : (real)0.0f;
         // "No shape" is stored as -1, which makes a factor of 1 here.
-        const real factor = SHAPED ? real_abs(REAL_AT(FIELD(FIELD_DRAGSHAPE, axis), i)) : (real)1.0f;
+        const real factor =
+            SHAPED ? real_abs(REAL_AT(FIELD(FIELD_DRAGSHAPE, axis), i)) : (real)1.0f;
         drag->linear[axis] = rate * factor * (2.0f - exponent) * c->linear_drag;
         drag->quadratic[axis] = rate * factor * (exponent - 1.0f) * c->quadratic_drag;
     }
@@ -112,8 +113,8 @@ INLINE struct response respond(real linear, real quadratic, real speed, real pul
         const real excess = (quadratic * speed - 0.5f * (approach - linear)) * first;
         const real ratio = log_ratio(excess);
         rate = real_max(0.5f * (approach + linear) + excess * ratio, 0.0f);
-        shortening = excess > 1e-6f ? first * ratio * (1.0f + excess) * (approach + excess * ratio) /
-                                          (approach * first + excess)
+        shortening = excess > 1e-6f ? first * ratio * (1.0f + excess) *
+                                          (approach + excess * ratio) / (approach * first + excess)
                                     : 1.0f;
     }
     const struct decay decay = decay_of(rate);
@@ -153,7 +154,8 @@ INLINE void make_drag_explicit(struct drag *drag, const real velocity[3], real i
     velocity_through_air(drag, velocity, u);
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
-        turned[axis] = (drag->linear[axis] + drag->quadratic[axis] * size_on_axis(drag, u, axis)) * u[axis];
+        turned[axis] =
+            (drag->linear[axis] + drag->quadratic[axis] * size_on_axis(drag, u, axis)) * u[axis];
         drag->linear[axis] = drag->quadratic[axis] = 0.0f;
     }
     to_world(drag, turned, world);

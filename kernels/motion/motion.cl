@@ -13,8 +13,9 @@ INLINE mask outran_list(constant struct constants *c, global uint *state, global
     real drift[3];
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
-        drift[axis] = c->quantum[axis] * to_real(as_whole(BITS_AT(FIELD(FIELD_POSITION, axis), i) -
-                                                          BITS_AT(PLANE(work, WORK_ANCHOR + axis), i)));
+        drift[axis] =
+            c->quantum[axis] * to_real(as_whole(BITS_AT(FIELD(FIELD_POSITION, axis), i) -
+                                                BITS_AT(PLANE(work, WORK_ANCHOR + axis), i)));
     // The drift wraps at a tile, which a long enough move could hide behind.
     const float squared_skin = c->skin * c->skin;
     return (dot3(drift, drift) > 0.25f * squared_skin) | (dot3(move, move) > squared_skin);

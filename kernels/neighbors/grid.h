@@ -81,7 +81,8 @@ INLINE void plan_window(constant struct constants *c, global struct control *con
         control->highest[axis] = INT_MIN;
     }
     // The second term covers the rounding of a distance to float.
-    control->margin = sqrt(squared) + 1e-5f * c->cutoff * c->sigma_scale * c->levels[0].largest_radius;
+    control->margin =
+        sqrt(squared) + 1e-5f * c->cutoff * c->sigma_scale * c->levels[0].largest_radius;
 }
 
 INLINE void plan_grid(constant struct constants *c, global const struct control *control,

@@ -32,8 +32,9 @@ INLINE void scan_slots(struct search *search, uint begin, uint end, uint row)
         real delta[3];
         UNROLLED
         for (int axis = 0; axis < 3; axis++)
-            delta[axis] = search->quantum[axis] *
-                          to_real(as_whole(LOOSE_BITS_AT(search->spots[axis], j) - search->spot[axis]));
+            delta[axis] =
+                search->quantum[axis] *
+                to_real(as_whole(LOOSE_BITS_AT(search->spots[axis], j) - search->spot[axis]));
         const real range =
             search->own_range + search->range_per_radius * as_real(LOOSE_BITS_AT(search->radii, j));
         const whole slots = as_whole(j + LANE_INDEX);
@@ -42,7 +43,8 @@ INLINE void scan_slots(struct search *search, uint begin, uint end, uint row)
                           (LOOSE_BITS_AT(search->cell_rows, j) == row);
 #if CPU_FAMILY
         const uint chosen = lane_bits(near);
-        store_chosen(search->entries + (search->found < search->room ? search->found : search->room),
+        store_chosen(search->entries +
+                         (search->found < search->room ? search->found : search->room),
                      j, chosen);
         search->found += count_bits(chosen);
 #else
@@ -127,8 +129,8 @@ INLINE void search_level(constant struct constants *c, constant struct level *le
         for (int dy = y.first; dy <= y.last; dy++) {
             if (squared_gap(y, dy) > left)
                 continue;
-            const uint row =
-                row_of(grid, wrapped_cell(y, dy, grid->used[1]), wrapped_cell(z, dz, grid->used[2]));
+            const uint row = row_of(grid, wrapped_cell(y, dy, grid->used[1]),
+                                    wrapped_cell(z, dz, grid->used[2]));
             global const uint *starts = buckets + first_bucket_of(level, grid, row);
             scan_slots(search, starts[first], starts[end < length ? end : length], row);
             if (end > length)
@@ -169,7 +171,8 @@ KERNEL(list_neighbors)
             search_level(c, &c->levels[level], &control->grids[level], buckets, &search);
         PLANE(work, WORK_NEIGHBOR_COUNT)[i] = search.found - row_start;
 #if CPU_FAMILY
-        store_chosen(search.entries + (search.found < search.room ? search.found : search.room), i, 0);
+        store_chosen(search.entries + (search.found < search.room ? search.found : search.room), i,
+                     0);
         search.found = (search.found + LANES - 1) / LANES * LANES;
 #endif
     }

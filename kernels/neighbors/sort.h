@@ -125,6 +125,7 @@ KERNEL(settle_state)
         UNROLLED
         for (int axis = 0; axis < 3; axis++)
             PLANE(work, WORK_SPOT + axis)[i] = spot[axis] = spot_of(c, control, state, i, axis);
-        PLANE(work, WORK_ROW)[i] = row_of(grid, cell_of(grid, spot[1], 1), cell_of(grid, spot[2], 2));
+        PLANE(work, WORK_ROW)
+        [i] = row_of(grid, cell_of(grid, spot[1], 1), cell_of(grid, spot[2], 2));
     }
 }

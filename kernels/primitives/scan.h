@@ -1,5 +1,5 @@
-// An inclusive prefix sum, in place, in two launches of SCAN_PARTS work-groups. With one work-item
-// to a group, as in the CPU family, each part is a plain loop.
+// An inclusive prefix sum, in place, in two launches of the same few work-groups. With one
+// work-item to a group, as in the CPU family, each part is a plain loop.
 #pragma once
 
 #include "common/state.h"
@@ -38,7 +38,7 @@ INLINE uint group_sum(global const uint *values, uint begin, uint end, local uin
 
 INLINE uint part_start(uint count, uint part)
 {
-    const uint length = (count / (SCAN_PARTS * GROUP_SIZE) + 1) * GROUP_SIZE;
+    const uint length = (count / (uint)get_global_size(0) + 1) * GROUP_SIZE;
     return min(part * length, count);
 }
 
