@@ -112,7 +112,8 @@ INLINE void open_step(constant struct constants *c, global uint *state, uint i, 
 INLINE void close_step(constant struct constants *c, global uint *state, uint i,
                        const real impulse[3], real velocity[3])
 {
-    if (EULER == 1 || CONTACTS == 0)
+    const bool kick_owed = CONTACTS ? !EULER : false;
+    if (!kick_owed)
         return;
     struct drag drag;
     if (SHAPED)
