@@ -112,6 +112,15 @@ static void a_shape_one_grain_thick_still_fills(void **state)
     silt_simulation_free(simulation);
 }
 
+static void equal_grains_do_not_jam_along_a_boxs_edges(void **state)
+{
+    (void)state;
+    // 55 % of the volume. An error here would say that they do not fit.
+    assert_string_equal(complaints(SILT_OK, STILL "emitters: [{type: box, min: [0, 0, 0], max: "
+                                                  "[30, 30, 15], radius: 0.5, count: 14180}]"),
+                        "");
+}
+
 static void lattices_have_their_density_and_touch_by_default(void **state)
 {
     (void)state;
@@ -234,6 +243,7 @@ int main(void)
         cmocka_unit_test(shapes_are_filled_densely_from_inside_with_no_overlap),
         cmocka_unit_test(a_fill_runs_through_a_periodic_face),
         cmocka_unit_test(a_shape_one_grain_thick_still_fills),
+        cmocka_unit_test(equal_grains_do_not_jam_along_a_boxs_edges),
         cmocka_unit_test(lattices_have_their_density_and_touch_by_default),
         cmocka_unit_test(ranges_are_uniform_independent_and_seeded),
         ON_EVERY_BACKEND(temperature_is_exact_with_no_net_momentum),

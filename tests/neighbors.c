@@ -10,11 +10,11 @@ struct packing {
     uint64_t seed;
     size_t count; // as many of these as find room
     double box[3];
-    bool periodic[3];
     double smallest; // radius
     double largest;
     double offset; // of the whole scene from the origin
     double stray;  // the distance of one more grain, or 0
+    bool periodic[3];
     bool shifted;
     bool damped;
     bool cramped;

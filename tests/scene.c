@@ -32,6 +32,7 @@ static void mistakes_are_named_with_their_place(void **state)
         {TIME "gravity: [0, 0, down]", "3:17: gravity.2: expected a number, but found 'down'"},
         {TIME "gravity: [0, 0, 1", "while parsing a flow sequence that starts on line 3"},
         {TIME "pair:\n\tcutoff: 2", "not tabs"},
+        {TIME "pair:\xc2\xa0{cutoff: 2}", "no-break spaces"},
         {TIME "seed: \xe9 1", "test.yaml:3:"},
         {TIME "---\nseed: 1", "4:1: a second YAML document"},
         {TIME "seed: &a [*a]", "nests more than 32 deep"},

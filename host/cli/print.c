@@ -33,7 +33,7 @@ static size_t length_without_bytes(const char *name)
 static void put_label(const struct printer *printer, const char *name)
 {
     int column = printf("%*s", 2 * printer->depth - 2, "");
-    for (size_t i = 0; i < length_without_bytes(name); i++, column++)
+    for (size_t i = 0; name && i < length_without_bytes(name); i++, column++)
         putchar(name[i] == '_' ? ' ' : name[i]);
     if (name)
         printf(":%*s", column < 28 ? 28 - column : 1, "");

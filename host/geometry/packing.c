@@ -10,12 +10,13 @@
 #include "geometry/near_pairs.h"
 
 // Equal spheres jam at 0.64. Nearer to that, the rounds needed grow without bound.
-static const double SOLID_FRACTION = 0.58;
+static const double SOLID_FRACTION = 0.57;
 static const double WALL_GAP = 0.25; // the looser layer at a wall, in radii
+static const double WALL_SCATTER = 0.04;
 static const double SWELLING = 1.012;
 static const double SKIN = 0.35; // in radii
-static const double PUSH = 0.55; // the share of an overlap undone in a round
-static const double MOMENTUM = 0.8;
+static const double PUSH = 0.7;  // the share of an overlap undone in a round
+static const double MOMENTUM = 0.85;
 
 enum {
     ROUNDS = 600
@@ -36,6 +37,14 @@ struct packing {
 double packing_capacity(const struct shape *shape, double radius)
 {
     return SOLID_FRACTION * shape_volume(shape, WALL_GAP * radius);
+}
+
+// Spheres keep slightly different distances from the faces. In an exact plane or line, a crowded
+// layer of them could never buckle.
+static void confine(const struct packing *packing, size_t i, double point[3])
+{
+    const double scatter = (double)(i * 0x9e3779b9U & 0xffffU) * 0x1p-16;
+    shape_confine(packing->shape, packing->radius[i] * (1 + WALL_SCATTER * scatter), point);
 }
 
 // Visits the cells of a grid that lie in the shape, and returns their number. Given that number,
@@ -64,7 +73,7 @@ static size_t deal(const struct packing *packing, uint64_t stream, const size_t 
                 jittered[k] = local[k] + shape->half[k] / (double)cells[k] *
                                              (2 * random_uniform(stream, 3 * next + k) - 1);
             shape_to_world(shape, jittered, packing->position + 3 * next);
-            shape_confine(shape, packing->radius[next], packing->position + 3 * next);
+            confine(packing, next, packing->position + 3 * next);
         }
     }
     return seen;
@@ -127,7 +136,7 @@ static double apply_moves(struct packing *packing)
         double *move = packing->move + 3 * i;
         double *drift = packing->drift + 3 * i;
         double next[3] = {position[0] + move[0], position[1] + move[1], position[2] + move[2]};
-        shape_confine(packing->shape, packing->radius[i], next);
+        confine(packing, i, next);
         for (int axis = 0; axis < 3; axis++) {
             drift[axis] += next[axis] - position[axis];
             move[axis] = MOMENTUM * (next[axis] - position[axis]);
@@ -158,8 +167,10 @@ static void leave_out_overlaps(const struct packing *packing, bool *left_out)
     }
 }
 
-static silt_status relax(struct packing *packing, bool *left_out, silt_error *error)
+static silt_status relax(struct packing *packing, uint64_t stream, bool *left_out,
+                         silt_error *error)
 {
+    scatter(packing, stream);
     for (size_t i = 0; i < packing->count; i++)
         packing->reach[i] = (1 + SKIN) * packing->radius[i];
     TRY(list_pairs(packing, error));
@@ -191,9 +202,8 @@ silt_status packing_place(const struct shape *shape, const struct space *space, 
     packing.move = allocate(3 * count, sizeof *packing.move);
     packing.drift = allocate(3 * count, sizeof *packing.drift);
     packing.reach = allocate(count, sizeof *packing.reach);
-    scatter(&packing, stream);
     const silt_status status = packing.move && packing.drift && packing.reach
-                                   ? relax(&packing, left_out, error)
+                                   ? relax(&packing, stream, left_out, error)
                                    : FAIL_MEMORY(error);
     free(packing.move);
     free(packing.drift);

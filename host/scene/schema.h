@@ -46,7 +46,7 @@ struct key {
 struct block {
     const char *title;
     size_t size;
-    const struct key *keys; // ends with a NULL name; a `type` comes first
+    const struct key *keys; // ends with a NULL name; a choice that comes first is its `type`
     bool optional;          // it means something that the block is left out
     bool positioned;        // its attributes include the position
 };

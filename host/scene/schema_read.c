@@ -119,7 +119,7 @@ silt_status schema_read(const struct block *block, const tree *node, const char 
     for (const struct key *key = block->keys; key->name; key++)
         value_clear(key, member(values, key));
     // A misspelt key is reported before the missing one that it causes.
-    const bool typed = strcmp(block->keys->name, "type") == 0 && tree_find(node, "type");
+    const bool typed = block->keys->type == KEY_CHOICE && tree_find(node, block->keys->name);
     if (typed)
         TRY(read_key(block, block->keys, node, folder, values, error));
     if (node)

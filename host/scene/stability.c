@@ -21,10 +21,12 @@ struct extremes {
     double compression; // (σ/r)^6 at birth
 };
 
-#define FOR_PARTICLES(plan, particles, i)                                                          \
-    for (size_t batch = 0; batch < (plan)->batch_count; batch++)                                   \
-        for (size_t i = ((particles) = &(plan)->batches[batch].particles, 0);                      \
-             i < (particles)->count; i++)
+// Visits row `i` of each batch's `particles`.
+#define FOR_PARTICLES(plan)                                                                        \
+    for (const struct batch *batch = (plan)->batches;                                              \
+         batch < (plan)->batches + (plan)->batch_count; batch++)                                   \
+        for (const struct particles *particles = &batch->particles; particles; particles = NULL)   \
+            for (size_t i = 0; i < particles->count; i++)
 
 // How far a particle can fall, or NaN if no plane will stop it.
 static double fall_of(const struct model *model, const double position[3])
@@ -53,17 +55,14 @@ static struct extremes find_extremes(const struct plan *plan)
     const double gravity = vector_length(model->gravity);
     double last_birth = 0;
     double mean[3] = {0, 0, 0};
-    const struct particles *particles = NULL;
-    FOR_PARTICLES(plan, particles, i)
-    {
-        last_birth = fmax(last_birth, plan->batches[batch].at);
+    FOR_PARTICLES (plan) {
+        last_birth = fmax(last_birth, batch->at);
         for (int axis = 0; axis < 3; axis++)
             mean[axis] += particles_row(particles, FIELD_VELOCITY, i)[axis] / model->census.count;
     }
 
     struct extremes most = {0};
-    FOR_PARTICLES(plan, particles, i)
-    {
+    FOR_PARTICLES (plan) {
         // With no floor all fall together, and differ only by when they set off.
         const double fall = fall_of(model, particles_row(particles, FIELD_POSITION, i));
         const double gained = given(fall) ? 2 * gravity * fall : pow(gravity * last_birth, 2);
@@ -173,9 +172,7 @@ static void find_default_moduli(const struct description *scene, const struct pl
         moduli[material] = 0;
         stable[material] = INFINITY;
     }
-    const struct particles *particles = NULL;
-    FOR_PARTICLES(plan, particles, i)
-    {
+    FOR_PARTICLES (plan) {
         const int material = (int)*particles_row(particles, FIELD_SPECIES, i);
         const double radius = *particles_row(particles, FIELD_RADIUS, i);
         const double mass = *particles_row(particles, FIELD_MASS, i);
@@ -292,9 +289,7 @@ silt_status stability_compile(struct description *scene, struct plan *plan, doub
         compile_contacts(scene, plan, &most);
 
     double rate = 0;
-    const struct particles *particles = NULL;
-    FOR_PARTICLES(plan, particles, i)
-    {
+    FOR_PARTICLES (plan) {
         rate = fmax(rate,
                     fmax(pair_rate(model, &most, particles, i), contact_rate(model, particles, i)));
         if (model->explicit_drag)

@@ -132,6 +132,8 @@ static silt_status refuse_syntax(const struct reader *reader, const yaml_parser_
     }
     if (strstr(parser->problem, "cannot start any token") && strchr(text, '\t'))
         text_add(&detail, " (YAML is indented with spaces, not tabs)");
+    if (strstr(text, "\xc2\xa0"))
+        text_add(&detail, " (the text has no-break spaces, which YAML does not take for spaces)");
     const silt_status status = refuse(reader, mark, parser->problem, text_string(&detail));
     text_free(&detail);
     return status;

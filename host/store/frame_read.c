@@ -58,7 +58,7 @@ static bool add_parameter(hid_t file, const char *name, tree *report)
 
 static bool add_number(hid_t file, const char *path, const char *name, int width, tree *report)
 {
-    double values[3];
+    double values[3] = {0};
     if (!read_numbers(file, path, width, values))
         return false;
     if (width > 1)
