@@ -2,6 +2,7 @@
 # Installing and building, for the scripts that are run on a fresh machine. Source it from the
 # repository's root.
 
+# shellcheck disable=SC2034  # read by the scripts that source this
 BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config ocl-icd-opencl-dev pocl-opencl-icd
     libhdf5-dev libyaml-dev)
 

@@ -16,7 +16,7 @@ PROGRAMS = {"silt": silt.measure, "lammps": lammps.measure, "gromacs": gromacs.m
 # GROMACS has one cutoff for all pairs, so it cannot run the mixes.
 PEERS = {"lj-liquid": ["lammps", "gromacs"], "lj-mixed": ["lammps"], "lj-wide": ["lammps"]}
 # In the pair energy of a particle: at step 0, and after rounding has grown through the warm-up.
-TOLERANCES = (1e-4, 2e-3)
+TOLERANCES = (2e-5, 2e-4)
 # Cells along an edge for about 100,000 and 1,000,000 particles.
 SCALING_CELLS = (29, 63)
 
@@ -73,7 +73,7 @@ def print_table(report: dict[str, Any]) -> None:
     """Print the report for people."""
     print(f"Medians of {report['rounds']} rounds on {report['cores']} cores")
     print(
-        f"{'case':<10} {'program':<8} {'M/s':>6}  {'silt / program':<22} pair energy, steps 0 and 100"
+        f"{'case':<10} {'program':<8} {'M/s':>6}  {'silt / program':<22} pair energy at 0 and 100"
     )
     for case in report["cases"]:
         for program, row in case["programs"].items():
