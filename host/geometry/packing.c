@@ -31,7 +31,7 @@ struct packing {
     double *move;
     double *drift; // since the pairs were listed
     double *reach;
-    struct near_pairs pairs;
+    struct near_pairs *pairs;
 };
 
 double packing_capacity(const struct shape *shape, double radius)
@@ -92,7 +92,7 @@ static void scatter(const struct packing *packing, uint64_t stream)
 static silt_status list_pairs(struct packing *packing, silt_error *error)
 {
     memset(packing->drift, 0, 3 * packing->count * sizeof *packing->drift);
-    return near_pairs_find(&packing->pairs, packing->space, packing->count, packing->position,
+    return near_pairs_find(packing->pairs, packing->space, packing->count, packing->position,
                            packing->reach, error);
 }
 
@@ -102,8 +102,8 @@ static bool push_apart(struct packing *packing)
     bool overlapping = false;
     const double *radius = packing->radius;
     for (size_t i = 0; i < packing->count; i++) {
-        for (size_t k = packing->pairs.first[i]; k < packing->pairs.first[i + 1]; k++) {
-            const size_t j = packing->pairs.other[k];
+        for (size_t k = packing->pairs->first[i]; k < packing->pairs->first[i + 1]; k++) {
+            const size_t j = packing->pairs->other[k];
             double delta[3];
             space_separation(packing->space, packing->position + 3 * i, packing->position + 3 * j,
                              delta);
@@ -155,13 +155,11 @@ static double apply_moves(struct packing *packing)
 static void leave_out_overlaps(const struct packing *packing, bool *left_out)
 {
     for (size_t i = 0; i < packing->count; i++) {
-        for (size_t k = packing->pairs.first[i]; k < packing->pairs.first[i + 1]; k++) {
-            const size_t j = packing->pairs.other[k];
-            double delta[3];
-            space_separation(packing->space, packing->position + 3 * i, packing->position + 3 * j,
-                             delta);
-            if (!left_out[i] && !left_out[j] &&
-                vector_length(delta) < packing->radius[i] + packing->radius[j])
+        for (size_t k = packing->pairs->first[i]; k < packing->pairs->first[i + 1]; k++) {
+            const size_t j = packing->pairs->other[k];
+            const double distance = space_distance(packing->space, packing->position + 3 * i,
+                                                   packing->position + 3 * j);
+            if (!left_out[i] && !left_out[j] && distance < packing->radius[i] + packing->radius[j])
                 left_out[i > j ? i : j] = true;
         }
     }
@@ -198,6 +196,8 @@ silt_status packing_place(const struct shape *shape, const struct space *space, 
     if (count == 0)
         return SILT_OK;
     struct packing packing = {.shape = shape, .space = space, .count = count, .radius = radius};
+    struct near_pairs pairs = {0};
+    packing.pairs = &pairs;
     packing.position = position;
     packing.move = allocate(3 * count, sizeof *packing.move);
     packing.drift = allocate(3 * count, sizeof *packing.drift);
@@ -208,6 +208,6 @@ silt_status packing_place(const struct shape *shape, const struct space *space, 
     free(packing.move);
     free(packing.drift);
     free(packing.reach);
-    near_pairs_free(&packing.pairs);
+    near_pairs_free(&pairs);
     return status;
 }
