@@ -120,6 +120,32 @@ static void a_run_stops_when_asked_with_its_last_state_written(void **state)
     silt_simulation_free(simulation);
 }
 
+static void keep_warning(const char *message, void *context)
+{
+    error_set(context, "%s", message);
+}
+
+static void a_late_birth_on_top_of_another_grain_is_reported(void **state)
+{
+    (void)state;
+    for (int coincident = 0; coincident < 2; coincident++) {
+        silt_error heard = {""};
+        silt_options options = ON_REFERENCE;
+        options.warning = keep_warning;
+        options.context = &heard;
+        silt_simulation *simulation =
+            start(&options,
+                  "time: {dt: 0.1, steps: 5}\nmaterials: {a: {epsilon: 1}}\nemitters:\n"
+                  "- {type: points, radius: 0.5, points: [{position: [0, 0, 0]}]}\n"
+                  "- {type: points, radius: 0.5, at: 0.5, points: [{position: [%g, 0, 0]}]}",
+                  coincident ? 0 : 0.6);
+        assert_int_equal(silt_simulation_step(simulation, 5, &heard),
+                         coincident ? SILT_UNSTABLE : SILT_OK);
+        assert_contains(heard.message, "emitters.1, at step 5: particles 0 and 1");
+        silt_simulation_free(simulation);
+    }
+}
+
 static void report_lookups_chain_through_what_is_missing(void **state)
 {
     (void)state;
@@ -143,6 +169,7 @@ int main(void)
         ON_EVERY_BACKEND(a_copy_goes_on_alone_with_the_births_still_to_come),
         ON_EVERY_BACKEND(a_frame_is_written_whole_or_not_at_all),
         cmocka_unit_test(a_run_stops_when_asked_with_its_last_state_written),
+        cmocka_unit_test(a_late_birth_on_top_of_another_grain_is_reported),
         cmocka_unit_test(report_lookups_chain_through_what_is_missing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

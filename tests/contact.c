@@ -113,6 +113,27 @@ static void a_fast_grain_stays_within_half_a_radius_by_default(void **state)
     silt_simulation_free(simulation);
 }
 
+static void by_default_a_wall_stops_a_slide_and_a_wind(void **state)
+{
+    static const char *const scenes[] = {
+        "gravity: [0, 0, -10]\ncolliders: [{type: plane, normal: [-1, 0, 2], friction: 0}, {type: "
+        "plane, normal: [1, 0, 0]}]\n"
+        "emitters: [{type: points, points: [{position: [1, 0, 0.56], radius: 0.05}]}]",
+        "colliders: [{type: plane, normal: [1, 0, 0]}]\n"
+        "emitters: [{type: points, points: [{position: [0.1, 0, 0], radius: 0.05, mass: 1, "
+        "airresist: 300, dragexp: 1, targetv: [-1, 0, 0]}]}]"};
+    for (size_t i = 0; i < LENGTH(scenes); i++) {
+        silt_simulation *simulation = start(*state, "time: {duration: 1}\n%s", scenes[i]);
+        double nearest = 1;
+        for (int64_t left = (int64_t)statistic(simulation, "steps"); left > 0; left--) {
+            step(simulation, 1);
+            nearest = fmin(nearest, read_one(simulation, "position", 0));
+        }
+        assert_near(nearest, 0.0375, 0.0125); // touching, and within half a radius
+        silt_simulation_free(simulation);
+    }
+}
+
 static void walls_keep_a_gas_in_and_a_periodic_axis_has_none(void **state)
 {
     silt_simulation *simulation =
@@ -145,6 +166,7 @@ int main(void)
         ON_EVERY_BACKEND(a_grain_slides_by_coulombs_law_above_it),
         ON_EVERY_BACKEND(the_normal_force_is_precise_far_along_a_tilted_plane),
         ON_EVERY_BACKEND(a_fast_grain_stays_within_half_a_radius_by_default),
+        ON_EVERY_BACKEND(by_default_a_wall_stops_a_slide_and_a_wind),
         ON_EVERY_BACKEND(walls_keep_a_gas_in_and_a_periodic_axis_has_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

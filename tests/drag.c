@@ -252,6 +252,25 @@ static void a_fall_through_linear_drag_is_exact_at_any_strength(void **state)
     }
 }
 
+// Each step changes the velocity by a tenth of a float's last bit.
+static void very_weak_drag_and_gravity_still_add_up(void **state)
+{
+    const int steps = 10000;
+    for (size_t variant = 0; variant < 4; variant++) {
+        const struct flight flight = {INTEGRATORS[variant % 2],
+                                      SETTINGS[variant / 2],
+                                      .k = variant == 1 ? 0 : 1e-8,
+                                      .viscous_rate = variant == 1 ? 1e-8 : 0,
+                                      .exponent = 1,
+                                      .velocity = {0, 1.5, 0}};
+        assert_close(1.5 - fly(state, &flight, 1, steps).velocity[1], -1.5 * expm1(-1e-8 * steps),
+                     0.01);
+        const struct flight pulled = {flight.integrator, flight.options, .exponent = 1,
+                                      .velocity = {0, 1.5, 0}, .gravity = {0, 1e-8, 0}};
+        assert_close(fly(state, &pulled, 1, steps).velocity[1] - 1.5, 1e-8 * steps, 0.01);
+    }
+}
+
 static void the_terminal_velocity_is_right_at_any_step_and_exponent(void **state)
 {
     for (int power = 0; power <= 6; power += 2) {
@@ -348,6 +367,7 @@ int main(void)
         ON_EVERY_BACKEND(no_drag_leaves_the_velocity_exactly),
         ON_EVERY_BACKEND(a_shape_of_ones_is_not_the_same_as_none),
         ON_EVERY_BACKEND(a_fall_through_linear_drag_is_exact_at_any_strength),
+        ON_EVERY_BACKEND(very_weak_drag_and_gravity_still_add_up),
         ON_EVERY_BACKEND(the_terminal_velocity_is_right_at_any_step_and_exponent),
         ON_EVERY_BACKEND(verlet_converges_at_second_order_with_quadratic_drag),
         ON_EVERY_BACKEND(euler_and_explicit_drag_converge_at_first_order),

@@ -180,6 +180,18 @@ static void the_automatic_step_is_stable_in_random_drops(void **state)
     }
 }
 
+static void a_grain_does_not_fall_through_one_that_the_air_holds_up(void **state)
+{
+    silt_simulation *simulation = start(
+        *state, "time: {duration: 0.5}\ngravity: [0, 0, -10]\nmaterials: {a: {cohesion: 60}}\n"
+                "emitters: [{type: points, radius: 0.005, points: [{position: [0, 0, 0], "
+                "airresist: 1, dragexp: 1}, {position: [0, 0, 0.5]}]}]");
+    step(simulation, (int64_t)statistic(simulation, "steps"));
+    assert_true(read_one(simulation, "position", 5) > read_one(simulation, "position", 2));
+    assert_near(read_one(simulation, "position", 5), 0, 0.1);
+    silt_simulation_free(simulation);
+}
+
 static void an_unstable_run_stops_and_says_so(void **state)
 {
     silt_simulation *simulation = start(
@@ -263,6 +275,7 @@ int main(void)
         ON_EVERY_BACKEND(a_fast_particle_counts_its_periodic_images),
         ON_EVERY_BACKEND(the_automatic_step_divides_a_frame),
         ON_EVERY_BACKEND(the_automatic_step_is_stable_in_random_drops),
+        ON_EVERY_BACKEND(a_grain_does_not_fall_through_one_that_the_air_holds_up),
         ON_EVERY_BACKEND(an_unstable_run_stops_and_says_so),
         ON_EVERY_BACKEND(bits_do_not_depend_on_how_steps_are_divided_or_watched),
         ON_BOTH_FAMILIES(a_busy_scene_agrees_with_the_reference),

@@ -279,6 +279,38 @@ static void in_a_long_thin_periodic_box(void **state)
     check(state, packing);
 }
 
+// Over these widths, the grid passes 2^16 cells a side, and so 2^32 rows.
+static void at_the_corner_of_a_vast_periodic_box(void **state)
+{
+    for (int variant = 0; variant < 4; variant++) {
+        const double width = 117803.96495944008 + 1.7975 * (variant % 2);
+        const struct packing packing = {
+            .box = {1, width, 117805.76249157805 - 1.7975 * (variant >> 1)},
+            .periodic = {false, true, true}};
+        silt_simulation *simulation = start(
+            *state,
+            "time: {dt: 0.002, steps: 0}\npair: {truncation: plain}\nmaterials: {m: {epsilon: 1}}\n"
+            "domain: {min: [0, 0, 0], max: [1, %.17g, %.17g], periodic: [y, z]}\n"
+            "emitters: [{type: sphere, diameter: 7, radius: 0.5}]",
+            packing.box[1], packing.box[2]);
+        compare(simulation, &packing);
+        silt_simulation_free(simulation);
+    }
+}
+
+static void with_a_boulder_among_dust(void **state)
+{
+    silt_simulation *simulation =
+        start(*state, "time: {dt: 0.002, steps: 0}\npair: {truncation: plain}\nmaterials: {m: "
+                      "{epsilon: 1}}\nemitters:\n"
+                      "- {type: points, points: [{position: [0, 0, -1e5], radius: 0.9e5}]}\n"
+                      "- {type: sphere, diameter: 7, radius: 0.5}\n- {type: sphere, center: [3e4, "
+                      "3e4, -1e4], diameter: 4, radius: 0.5}");
+    assert_true(observable(simulation, "potential_energy") < 0);
+    compare(simulation, &(struct packing){0});
+    silt_simulation_free(simulation);
+}
+
 static void with_damping_and_several_materials(void **state)
 {
     struct packing packing = periodic(USUAL);
@@ -365,6 +397,8 @@ int main(void)
         ON_EVERY_BACKEND(with_one_grain_a_million_diameters_away),
         ON_EVERY_BACKEND(with_all_of_them_a_million_diameters_away),
         ON_EVERY_BACKEND(in_a_long_thin_periodic_box),
+        ON_EVERY_BACKEND(at_the_corner_of_a_vast_periodic_box),
+        ON_EVERY_BACKEND(with_a_boulder_among_dust),
         ON_EVERY_BACKEND(with_damping_and_several_materials),
         ON_EVERY_BACKEND(with_every_table_too_small),
         ON_BOTH_FAMILIES(when_the_list_fills_in_the_middle_of_a_run),

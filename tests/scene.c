@@ -33,6 +33,7 @@ static void mistakes_are_named_with_their_place(void **state)
         {TIME "gravity: [0, 0, 1", "while parsing a flow sequence that starts on line 3"},
         {TIME "pair:\n\tcutoff: 2", "not tabs"},
         {TIME "pair:\xc2\xa0{cutoff: 2}", "no-break spaces"},
+        {TIME "pair:\xc2\xa0{cutoff: 2, sigma_scale: 1}", "no-break spaces"},
         {TIME "seed: \xe9 1", "test.yaml:3:"},
         {TIME "---\nseed: 1", "4:1: a second YAML document"},
         {TIME "seed: &a [*a]", "nests more than 32 deep"},
@@ -115,6 +116,12 @@ static void doubtful_scenes_get_warnings(void **state)
     (void)state;
     static const char *const cases[][2] = {
         {TIME, "no particles"},
+        {TIME "gravity: [0, 0, -10]\ncolliders: [{type: plane}]\nemitters: [{type: points, points: "
+              "[{position: [0, 0, 1], radius: 0.01}]}]",
+         "time.dt: this step is too long for planes to be hard"},
+        {TIME "materials: {a: {epsilon: 1}}\nemitters: [{type: points, points: [{position: [0, 0, "
+              "1e9], radius: 1}]}]",
+         "less precise"},
         {TIME "emitters: [{type: points, points: [{position: [0, 0, 0]}]}]",
          "have no radius, and get 0.5"},
         {TIME POINT "colliders: [{type: plane}]", "deep in a plane"},

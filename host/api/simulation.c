@@ -77,14 +77,35 @@ static bool birth_is_due(const silt_simulation *simulation)
            simulation->plan.batches[simulation->next_batch].step <= simulation->step;
 }
 
+// Where the others would be by now could not be known when the scene was checked.
+static silt_status check_newcomers(const silt_simulation *simulation, size_t emitter,
+                                   const struct particles *particles, size_t first_new,
+                                   silt_error *error)
+{
+    struct closest closest;
+    TRY(overlap_find(&simulation->plan.model, particles, first_new, &closest, error));
+    silt_error note;
+    const enum overlap overlap = overlap_describe(&closest, &note);
+    error_set(&note, "emitters.%zu, at step %lld: %s", emitter, (long long)simulation->step,
+              note.message);
+    if (overlap == OVERLAP_TOTAL)
+        return FAIL(error, SILT_UNSTABLE, "%s", note.message);
+    if (overlap == OVERLAP_DEEP)
+        warn(simulation, note.message);
+    return SILT_OK;
+}
+
 static silt_status join_batches(silt_simulation *simulation, struct particles *particles,
                                 silt_error *error)
 {
     TRY(simulation_read(simulation, NULL, particles, error));
     while (birth_is_due(simulation)) {
         struct batch *batch = &simulation->plan.batches[simulation->next_batch++];
+        const size_t first_new = particles->count;
         size_t skipped = 0;
         TRY(batch_join(batch, &simulation->plan.model.space, particles, &skipped, error));
+        if (first_new > 0 && !batch->clear)
+            TRY(check_newcomers(simulation, batch->emitter, particles, first_new, error));
         if (skipped) {
             silt_error warning;
             error_set(&warning,

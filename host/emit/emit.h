@@ -29,5 +29,22 @@ silt_status emit_batch(const struct emission *emission, size_t emitter, struct b
 silt_status batch_join(struct batch *batch, const struct space *space, struct particles *particles,
                        size_t *skipped, silt_error *error);
 
+struct closest {
+    double ratio; // r / σ
+    size_t first;
+    size_t second;
+};
+
+enum overlap {
+    OVERLAP_SLIGHT,
+    OVERLAP_DEEP,
+    OVERLAP_TOTAL
+};
+
+// The closest pair with a particle from `first_new` on, or a ratio of 1 if none is within σ.
+silt_status overlap_find(const struct model *model, const struct particles *particles,
+                         size_t first_new, struct closest *closest, silt_error *error);
+enum overlap overlap_describe(const struct closest *closest, silt_error *description);
+
 // The edge of a lattice's cell.
 silt_status lattice_spacing(const struct emitter *emitter, double *spacing, silt_error *error);

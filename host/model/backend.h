@@ -40,6 +40,6 @@ static inline silt_status backend_unstable(silt_error *error, int64_t step, int6
     return FAIL(error, SILT_UNSTABLE,
                 "the run became unstable at step %lld: the motion of particle %lld is not finite "
                 "or out of range. Grains that overlap or too long a time step are the usual "
-                "causes: `silt check` warns of both",
+                "causes",
                 (long long)step, (long long)id);
 }

@@ -151,5 +151,10 @@ silt_status population_compile(struct description *scene, struct plan *plan, sil
     if (plan->model.census.count == 0)
         document_warn(plan->warnings, document_key(scene->node, "emitters"),
                       "the scene has no particles");
+    if (plan->model.census.paired_radius.high > 0 &&
+        plan->model.census.farthest > 2e8 * plan->model.census.paired_radius.high)
+        document_warn(plan->warnings, document_key(scene->node, "emitters"),
+                      "the scene reaches over 10^8 grain diameters from the origin, so a device "
+                      "will be slower and less precise");
     return check_census(scene, &plan->model, error);
 }

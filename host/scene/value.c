@@ -23,7 +23,10 @@ silt_status value_unknown_key(const tree *node, const char *const *names, silt_e
     struct text message = {0};
     document_locate(&message, node, node->name_origin);
     text_add(&message, "unknown key; ");
-    text_add_suggestion(&message, node->name, names);
+    if (strstr(node->name, "\xc2\xa0"))
+        text_add(&message, "it has no-break spaces, which YAML does not take for spaces");
+    else
+        text_add_suggestion(&message, node->name, names);
     error_set(error, "%s", text_string(&message));
     text_free(&message);
     return SILT_BAD_INPUT;

@@ -5,6 +5,7 @@
 
 #include "common/state.h"
 #include "motion/decay.h"
+#include "motion/dither.h"
 
 // With no shapes in the scene, the three axes share one solution.
 #define DRAG_AXES (SHAPED ? 3 : 1)
@@ -126,7 +127,7 @@ INLINE struct response respond(real linear, real quadratic, real speed, real pul
 // Sets the velocity to the wind plus `kept u + extra`. Weak drag is applied as a change instead, so
 // that none leaves the velocity exactly as it was.
 INLINE void apply_response(const struct drag *drag, const struct response responses[3],
-                           const real u[3], const real extra[3], real velocity[3])
+                           const real u[3], const real extra[3], float dither, real velocity[3])
 {
     mask weak = responses[0].lost < 0.5f;
     UNROLLED
@@ -142,7 +143,8 @@ INLINE void apply_response(const struct drag *drag, const struct response respon
     to_world(drag, turned, world);
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
-        velocity[axis] = (weak ? velocity[axis] : drag->wind[axis]) + world[axis];
+        velocity[axis] =
+            add_dithered(weak ? velocity[axis] : drag->wind[axis], world[axis], dither);
 }
 
 // Moves the air's part of the drag into an ordinary change of velocity.

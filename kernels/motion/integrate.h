@@ -11,11 +11,11 @@
 #define KICK_AT(axis, i) REAL_AT(PLANE(state, c->kick_plane + DRAG_AXIS(axis)), i)
 
 INLINE void open_euler(constant struct constants *c, const struct drag *drag, const real impulse[3],
-                       real velocity[3], real move[3])
+                       float dither, real velocity[3], real move[3])
 {
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
-        velocity[axis] += impulse[axis];
+        velocity[axis] = add_dithered(velocity[axis], impulse[axis], dither);
     if (AIR) {
         const real nothing[3] = {0.0f, 0.0f, 0.0f};
         real u[3];
@@ -25,31 +25,35 @@ INLINE void open_euler(constant struct constants *c, const struct drag *drag, co
         for (int axis = 0; axis < DRAG_AXES; axis++)
             responses[axis] = respond(drag->linear[axis], drag->quadratic[axis],
                                       size_on_axis(drag, u, axis), 0.0f);
-        apply_response(drag, responses, u, nothing, velocity);
+        apply_response(drag, responses, u, nothing, dither, velocity);
     }
-    const real kept = DRAGGED ? decay_of(drag->viscous).kept : (real)1.0f;
+    const real viscous = DRAGGED ? drag->viscous : (real)0.0f;
+    const struct decay decay = decay_of(viscous);
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
-        velocity[axis] *= kept;
+        velocity[axis] =
+            viscous < 0.5f
+                ? add_dithered(velocity[axis], -viscous * decay.first * velocity[axis], dither)
+                : decay.kept * velocity[axis];
         move[axis] = velocity[axis] * c->step;
     }
 }
 
-INLINE void open_plain_verlet(constant struct constants *c, const real impulse[3], real velocity[3],
-                              real move[3])
+INLINE void open_plain_verlet(constant struct constants *c, const real impulse[3], float dither,
+                              real velocity[3], real move[3])
 {
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
-        const real midway = velocity[axis] + 0.5f * impulse[axis];
-        move[axis] = midway * c->step;
-        velocity[axis] = CONTACTS ? midway : velocity[axis] + impulse[axis];
+        move[axis] = (velocity[axis] + 0.5f * impulse[axis]) * c->step;
+        velocity[axis] =
+            add_dithered(velocity[axis], (CONTACTS ? 0.5f : 1.0f) * impulse[axis], dither);
     }
 }
 
 // `steady` is the impulse with any explicit drag in it.
 INLINE void open_dragged_verlet(constant struct constants *c, global uint *state, uint i,
                                 const struct drag *drag, const real impulse[3],
-                                const real steady[3], real velocity[3], real move[3])
+                                const real steady[3], float dither, real velocity[3], real move[3])
 {
     // Viscosity pulls toward rest, which as seen from the air is one more steady force.
     real world[3];
@@ -89,11 +93,11 @@ INLINE void open_dragged_verlet(constant struct constants *c, global uint *state
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
         move[axis] = (move[axis] + drag->wind[axis]) * c->step;
-    apply_response(drag, responses, u, extra, velocity);
+    apply_response(drag, responses, u, extra, dither, velocity);
 }
 
 INLINE void open_step(constant struct constants *c, global uint *state, uint i, real inverse_mass,
-                      const real impulse[3], real velocity[3], real move[3])
+                      const real impulse[3], float dither, real velocity[3], real move[3])
 {
     struct drag drag;
     real steady[3] = {impulse[0], impulse[1], impulse[2]};
@@ -102,15 +106,15 @@ INLINE void open_step(constant struct constants *c, global uint *state, uint i, 
     if (EXPLICIT_DRAG)
         make_drag_explicit(&drag, velocity, steady);
     if (EULER)
-        open_euler(c, &drag, steady, velocity, move);
+        open_euler(c, &drag, steady, dither, velocity, move);
     else if (DRAGGED)
-        open_dragged_verlet(c, state, i, &drag, impulse, steady, velocity, move);
+        open_dragged_verlet(c, state, i, &drag, impulse, steady, dither, velocity, move);
     else
-        open_plain_verlet(c, impulse, velocity, move);
+        open_plain_verlet(c, impulse, dither, velocity, move);
 }
 
 INLINE void close_step(constant struct constants *c, global uint *state, uint i,
-                       const real impulse[3], real velocity[3])
+                       const real impulse[3], float dither, real velocity[3])
 {
     const bool kick_owed = CONTACTS ? !EULER : false;
     if (!kick_owed)
@@ -127,5 +131,5 @@ INLINE void close_step(constant struct constants *c, global uint *state, uint i,
     to_world(&drag, turned, world);
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
-        velocity[axis] += world[axis];
+        velocity[axis] = add_dithered(velocity[axis], world[axis], dither);
 }

@@ -62,12 +62,12 @@ KERNEL(advance)
                 REAL_AT(FIELD(FIELD_FORCE, axis), i) = force[axis];
         }
         if (closing)
-            close_step(c, state, i, impulse, velocity);
+            close_step(c, state, i, impulse, dither, velocity);
 
         mask sound = dot3(velocity, velocity) + dot3(impulse, impulse) < FLT_MAX;
         if (opening) {
             real move[3];
-            open_step(c, state, i, inverse_mass, impulse, velocity, move);
+            open_step(c, state, i, inverse_mass, impulse, dither, velocity, move);
             UNROLLED
             for (int axis = 0; axis < 3; axis++)
                 sound &= move_along(c, state, i, axis, move[axis], dither);

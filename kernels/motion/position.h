@@ -3,19 +3,16 @@
 
 #include "common/state.h"
 
-// The same for all particles, and spread evenly over [0, 1) as the steps go by.
-INLINE float dither_at(uint step)
-{
-    return (float)(step * 0x9e3779b9U >> 8) * 0x1p-24f;
-}
+// With no grids, only the tile's own 32 bits limit it.
+#define TILE_LIMIT (PAIRS ? FARTHEST_TILE : 1 << 30)
 
-// Moves a bundle along one axis, and returns the lanes that stay in range. Rounding with a dither
-// has no bias, so even moves of far less than a quantum add up to the right distance.
+// Moves a bundle along one axis, and returns the lanes that stay in range. The dither lets
+// moves of far less than a quantum add up to the right distance.
 INLINE mask move_along(constant struct constants *c, global uint *state, uint i, int axis,
                        real distance, float dither)
 {
     const real tiles = distance * c->tiles_per_length[axis];
-    const mask sane = real_abs(tiles) < (float)FARTHEST_TILE;
+    const mask sane = real_abs(tiles) < (float)TILE_LIMIT;
     const real whole_tiles = sane ? real_round(tiles) : 0.0f;
     const real quanta = sane ? (tiles - whole_tiles) * 0x1p32f : 0.0f;
     const real below = real_floor(real_min(quanta, 0x1.fffffep30f));
@@ -28,7 +25,7 @@ INLINE mask move_along(constant struct constants *c, global uint *state, uint i,
                                 as_bits(to_whole(whole_tiles) + carry));
     BITS_AT(FIELD(FIELD_POSITION, axis), i) = after;
     BITS_AT(FIELD(FIELD_POSITION, TILE_PLANES + axis), i) = as_bits(tile);
-    return sane & (tile < (int)FARTHEST_TILE) & (tile > -(int)FARTHEST_TILE);
+    return sane & (tile < (int)TILE_LIMIT) & (tile > -(int)TILE_LIMIT);
 }
 
 // The height of a bundle above a plane. It stays precise far along a tilted one.

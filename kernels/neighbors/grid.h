@@ -16,6 +16,10 @@
 // Cells are this much shorter along x, where a longer run costs no more lookups.
 #define X_REFINEMENT 4
 
+// Rows are numbered in 32 bits. Those of one search differ if it is narrower than this, and if no
+// period along y or z has more cells.
+#define MOST_ROWS_ACROSS 0xffff
+
 INLINE bool rebuilding(global const struct control *control)
 {
     return control->stale && !control->full && control->lost == ABSENT;
@@ -96,13 +100,15 @@ INLINE void plan_grid(constant struct constants *c, global const struct control 
         // A row too long for the table folds onto itself, and the folds must meet at the seam.
         if (axis == 0 && c->period_bits[0] >= 0 && cells > longest_row)
             cells -= cells % longest_row;
+        if (axis > 0 && c->period_bits[axis] >= 0)
+            cells = min(cells, (uint)MOST_ROWS_ACROSS);
         grid->cells[axis] = cells;
         grid->used[axis] = cell_of(grid, span[axis], axis) + 1;
         grid->cell_size[axis] = window / (float)cells;
         grid->cells_per_length[axis] = (float)cells / window;
     }
     grid->row_buckets = min(grid->used[0], longest_row);
-    grid->rows_per_layer = min(grid->used[1], 0xfffffU);
+    grid->rows_per_layer = min(grid->used[1], (uint)MOST_ROWS_ACROSS);
     const uint rows_that_fit = level->bucket_count / grid->row_buckets - 1;
     const bool all_fit = (ulong)grid->used[1] * grid->used[2] <= rows_that_fit;
     grid->sheet_bits = all_fit ? 31 : 31 - clz(rows_that_fit);

@@ -25,8 +25,8 @@ struct search {
     float own_range;
 };
 
-// Lists the slots from `begin` to `end` that are in range and in this row of cells.
-INLINE void scan_slots(struct search *search, uint begin, uint end, uint row)
+// Lists the slots from `begin` to `end` that are in range and, if asked, in one row of cells.
+INLINE void scan_slots(struct search *search, uint begin, uint end, bool one_row, uint row)
 {
     for (uint j = begin; j < end; j += LANES) {
         real delta[3];
@@ -38,9 +38,10 @@ INLINE void scan_slots(struct search *search, uint begin, uint end, uint row)
         const real range =
             search->own_range + search->range_per_radius * as_real(LOOSE_BITS_AT(search->radii, j));
         const whole slots = as_whole(j + LANE_INDEX);
-        const mask near = (dot3(delta, delta) < range * range) & (slots < (int)end) &
-                          (slots != (int)search->slot) &
-                          (LOOSE_BITS_AT(search->cell_rows, j) == row);
+        mask near = (dot3(delta, delta) < range * range) & (slots < (int)end) &
+                    (slots != (int)search->slot);
+        if (one_row)
+            near &= LOOSE_BITS_AT(search->cell_rows, j) == row;
 #if CPU_FAMILY
         const uint chosen = lane_bits(near);
         store_chosen(search->entries +
@@ -116,6 +117,13 @@ INLINE void search_level(constant struct constants *c, constant struct level *le
     const struct span x = span_of(c, grid, search->spot[0], 0, range);
     const struct span y = span_of(c, grid, search->spot[1], 1, range);
     const struct span z = span_of(c, grid, search->spot[2], 2, range);
+    // A very large grain can span more rows than the level has grains.
+    const uint across = (uint)(y.last - y.first + 1);
+    if (across > MOST_ROWS_ACROSS ||
+        (long)across * (z.last - z.first + 1) > (long)level->slot_count) {
+        scan_slots(search, level->first_slot, level->first_slot + level->slot_count, false, 0);
+        return;
+    }
     const int length = (int)grid->row_buckets;
     // The run of buckets in each row, in two parts if it passes the row's end.
     int first = (x.cell + x.first + (int)grid->used[0] * (x.cell + x.first < 0)) % length;
@@ -132,9 +140,9 @@ INLINE void search_level(constant struct constants *c, constant struct level *le
             const uint row = row_of(grid, wrapped_cell(y, dy, grid->used[1]),
                                     wrapped_cell(z, dz, grid->used[2]));
             global const uint *starts = buckets + first_bucket_of(level, grid, row);
-            scan_slots(search, starts[first], starts[end < length ? end : length], row);
+            scan_slots(search, starts[first], starts[end < length ? end : length], true, row);
             if (end > length)
-                scan_slots(search, starts[0], starts[end - length], row);
+                scan_slots(search, starts[0], starts[end - length], true, row);
         }
     }
 }
