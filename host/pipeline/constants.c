@@ -37,11 +37,9 @@ static void choose_units(struct pipeline *pipeline)
 
     const double range =
         2 * census->paired_radius.high * model->pair.cutoff * model->pair.sigma_scale;
-    // A scene that starts out wide has room to grow wider; less of it where pairs need the
-    // precision.
-    const double room = range > 0 ? 8 : 32;
+    // A scene that starts out wide has room to grow wider.
     const double least_tile =
-        fmax(RANGES_PER_TILE * fmax(range, units->length), census->farthest * room / FARTHEST_TILE);
+        fmax(RANGES_PER_TILE * fmax(range, units->length), census->farthest * 8 / FARTHEST_TILE);
     for (int axis = 0; axis < 3; axis++) {
         const double period = model->space.period[axis];
         const int bits = period > least_tile ? ilogb(period / least_tile) : 0;
