@@ -13,6 +13,7 @@ LAYERS = [
     [{"device"}, {"geometry"}],
     [{"model"}],
     [{"scene", "emit", "import"}, {"pipeline"}, {"reference"}, {"store"}],
+    [{"analysis"}, {"render", "export", "surface"}],
     [{"api"}],
 ]
 LIBRARY_USERS = {"CL/cl.h": "device", "hdf5.h": "store", "yaml.h": "scene"}

@@ -51,10 +51,12 @@ library_sources = files(
   'scene/value.c',
   'scene/yaml.c',
   'store/folder.c',
-  'store/frame_read.c',
   'store/frame_write.c',
   'store/image.c',
+  'store/reading.c',
   'store/recorder.c',
+  'store/snapshot.c',
+  'store/summary.c',
   'store/xdmf.c',
 )
 

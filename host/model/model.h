@@ -61,6 +61,7 @@ struct schedule {
     int64_t steps;
     double steps_per_frame; // at least 1, and not always whole
     int64_t observables_every;
+    double fps; // of playback
 };
 
 struct output {
@@ -74,6 +75,8 @@ struct model {
     double gravity[3];
     struct space space;
     double box[3]; // the domain's edges; 0 with no domain
+    double box_min[3];
+    double water_max[MOST_MATERIALS];
     struct pair_law pair;
     bool explicit_drag;
     bool drag_ignores_mass;

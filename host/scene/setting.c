@@ -30,6 +30,7 @@ static silt_status compile_domain(struct description *scene, struct model *model
     if (!given(domain->min[0]) || !given(domain->max[0]))
         return REJECT(domain->node, error, "give 'min' and 'max', or 'fit: lattice'");
     for (int axis = 0; axis < 3; axis++) {
+        model->box_min[axis] = domain->min[axis];
         model->box[axis] = domain->max[axis] - domain->min[axis];
         if (!(model->box[axis] > 0) || !isfinite(model->box[axis]))
             return REJECT(document_key(domain->node, "max"), error,
@@ -87,6 +88,9 @@ silt_status setting_compile(struct description *scene, struct model *model, silt
     model->explicit_drag = !scene->drag.implicit;
     model->drag_ignores_mass = scene->drag.ignore_mass;
     model->material_count = (int)scene->materials.count;
+    const struct material *materials = scene->materials.items;
+    for (int m = 0; m < model->material_count; m++)
+        model->water_max[m] = materials[m].water.node ? materials[m].water.max : 1;
     if (scene->domain.node)
         TRY(compile_domain(scene, model, error));
 

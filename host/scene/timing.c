@@ -65,7 +65,7 @@ silt_status timing_compile(struct description *scene, struct plan *plan, double 
     const double every = scene->output.observables_every;
     plan->model.dt = time->dt;
     plan->model.schedule = (struct schedule){(int64_t)steps, fmin(fmax(per_frame, 1), 1e15),
-                                             given(every) ? (int64_t)every : 0};
+                                             given(every) ? (int64_t)every : 0, fps};
     schedule_births(scene, plan);
     return SILT_OK;
 }

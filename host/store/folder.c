@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/memory.h"
 #include "store/frame.h"
 
 struct survey {
@@ -132,4 +133,67 @@ silt_status folder_describe(const char *folder, tree *report, silt_error *error)
         status = frame_describe(path.data, report, error);
     text_free(&path);
     return status;
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+static bool list_add(struct frame_list *list, int64_t number)
+{
+    if ((list->count & (list->count - 1)) == 0) { // the room doubles at each power of two
+        int64_t *numbers = reallocate(list->numbers, 2 * list->count + 1, sizeof *numbers);
+        if (!numbers)
+            return false;
+        list->numbers = numbers;
+    }
+    list->numbers[list->count++] = number;
+    return true;
+}
+
+silt_status frame_list_read(const char *path, struct frame_list *list, silt_error *error)
+{
+    list->path = path;
+    DIR *listing = opendir(path);
+    list->folder = listing != NULL;
+    if (!listing && errno != ENOTDIR)
+        return FAIL(error, SILT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+    if (!listing) {
+        const char *slash = strrchr(path, '/');
+        return list_add(list, number_in(slash ? slash + 1 : path)) ? SILT_OK : FAIL_MEMORY(error);
+    }
+    bool room = true;
+    for (const struct dirent *entry = readdir(listing); entry && room; entry = readdir(listing))
+        if (strcmp(entry->d_name, folder_frame_name(number_in(entry->d_name)).text) == 0)
+            room = list_add(list, number_in(entry->d_name));
+    closedir(listing);
+    if (!room)
+        return FAIL_MEMORY(error);
+    if (list->count == 0)
+        return FAIL(error, SILT_BAD_INPUT, "%s holds no frames", path);
+    qsort(list->numbers, list->count, sizeof *list->numbers, compare_numbers);
+    return SILT_OK;
+}
+
+silt_status frame_list_find(const struct frame_list *list, int64_t number, size_t *index,
+                            silt_error *error)
+{
+    for (*index = 0; *index < list->count; ++*index)
+        if (list->numbers[*index] == number || (int64_t)*index - (int64_t)list->count == number)
+            return SILT_OK;
+    return FAIL(error, SILT_BAD_INPUT, "%s has no frame %lld; its frames are %lld to %lld",
+                list->path, (long long)number, (long long)list->numbers[0],
+                (long long)list->numbers[list->count - 1]);
+}
+
+silt_status frame_list_path(const struct frame_list *list, size_t index, struct text *path,
+                            silt_error *error)
+{
+    if (list->folder)
+        return folder_join(path, list->path, folder_frame_name(list->numbers[index]).text, error);
+    path->length = 0;
+    text_add(path, "%s", list->path);
+    return path->failed ? FAIL_MEMORY(error) : SILT_OK;
 }

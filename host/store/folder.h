@@ -21,5 +21,21 @@ silt_status folder_join(struct text *path, const char *folder, const char *name,
 // Makes the folder, and refuses one with silt's files in it unless it may remove them.
 silt_status folder_prepare(const char *folder, bool overwrite, silt_error *error);
 
+// The frames that a path stands for: itself, or those of a run's folder.
+struct frame_list {
+    const char *path; // borrowed
+    bool folder;
+    int64_t *numbers; // ascending; a lone frame has the number in its name, or 0
+    size_t count;     // at least 1
+};
+
+// Fills a zeroed list. Free `numbers` even if this fails.
+silt_status frame_list_read(const char *path, struct frame_list *list, silt_error *error);
+// The index of a frame by its number. Negative numbers count back from the end: -1 is the last.
+silt_status frame_list_find(const struct frame_list *list, int64_t number, size_t *index,
+                            silt_error *error);
+silt_status frame_list_path(const struct frame_list *list, size_t index, struct text *path,
+                            silt_error *error);
+
 // Adds a summary of the run in a folder to a map.
 silt_status folder_describe(const char *folder, tree *report, silt_error *error);

@@ -1,4 +1,5 @@
 // Lays a frame out as H5MD 1.1. docs/formats.md is the specification.
+#include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -148,6 +149,28 @@ static void write_observables(struct image *image, const struct observation *obs
     image_close(image, group);
 }
 
+static void write_numbers(struct image *image, hid_t parent, const char *name, hsize_t count,
+                          const double *values)
+{
+    image_close(image, image_add_dataset(image, parent, name, H5T_IEEE_F64LE, 1, &count,
+                                         H5T_NATIVE_DOUBLE, values));
+}
+
+static void write_colliders(struct image *image, const struct model *model)
+{
+    const hid_t colliders = image_add_group(image, image->file, "colliders");
+    for (int p = 0; p < model->plane_count; p++) {
+        char name[16];
+        snprintf(name, sizeof name, "%d", p);
+        const hid_t group = image_add_group(image, colliders, name);
+        image_set_text(image, group, "type", "plane");
+        write_numbers(image, group, "point", 3, model->planes[p].point);
+        write_numbers(image, group, "normal", 3, model->planes[p].normal);
+        image_close(image, group);
+    }
+    image_close(image, colliders);
+}
+
 static void write_provenance(struct image *image, const struct provenance *provenance)
 {
     const hid_t h5md = image_add_group(image, image->file, "h5md");
@@ -165,6 +188,11 @@ static void write_provenance(struct image *image, const struct provenance *prove
     image_set_text(image, silt, "device", provenance->device);
     image_set_text(image, silt, "kernels", provenance->kernels);
     image_add_text(image, silt, "scene", provenance->scene);
+    const struct model *model = provenance->model;
+    write_numbers(image, silt, "fps", 1, &model->schedule.fps);
+    write_numbers(image, silt, "water_max", (hsize_t)model->material_count, model->water_max);
+    if (model->box[0] > 0)
+        write_numbers(image, silt, "domain_min", 3, model->box_min);
     const hid_t opened[] = {silt, parameters, creator, author, h5md};
     for (size_t i = 0; i < LENGTH(opened); i++)
         image_close(image, opened[i]);
@@ -181,6 +209,7 @@ silt_status frame_write(const struct provenance *provenance, struct frame *frame
         write_provenance(&image, provenance);
         write_particles(&image, provenance->model, frame);
         write_observables(&image, &frame->observation);
+        write_colliders(&image, provenance->model);
         status = image_finish(&image, path, error);
     }
     H5E_END_TRY

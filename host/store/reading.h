@@ -1,0 +1,19 @@
+// Opens frames and reads their parts, for the store's readers.
+#pragma once
+
+#include <hdf5.h>
+
+#include "base/error.h"
+
+// Returns SILT_BAD_INPUT, with no message, for a part that is missing or cannot be read.
+typedef silt_status frame_reader(hid_t file, int version, void *context);
+
+// Calls `read` on the open frame, with HDF5's own messages silenced.
+silt_status reading_open(const char *path, frame_reader *read, void *context, silt_error *error);
+
+// How many values a dataset has, or -1 if there is none.
+hssize_t reading_size(hid_t parent, const char *path);
+// False unless the dataset has exactly `count` values.
+bool reading_values(hid_t parent, const char *path, hid_t type, hssize_t count, void *values);
+// An attribute of /parameters/silt.
+bool reading_parameter(hid_t file, const char *name, hid_t type, void *value);
