@@ -1,4 +1,7 @@
+subdir('analysis')
+
 library_sources = files(
+  'api/analyze.c',
   'api/inspect.c',
   'api/observe.c',
   'api/report.c',
@@ -61,6 +64,7 @@ library_sources = files(
 )
 
 command_sources = files(
+  'cli/analyze.c',
   'cli/arguments.c',
   'cli/bench.c',
   'cli/check.c',
@@ -88,6 +92,7 @@ includes = include_directories('.', 'include', '../kernels')
 core = static_library(
   'core',
   library_sources,
+  analysis_sources,
   kernel_sources,
   include_directories: includes,
   dependencies: libraries,

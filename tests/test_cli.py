@@ -9,7 +9,7 @@ import h5py
 import pytest
 from conftest import ROOT, SELF_TEST, SILT, overrides, report, silt
 
-COMMANDS = ["run", "check", "devices", "verify", "bench", "info"]
+COMMANDS = ["run", "check", "devices", "verify", "bench", "info", "analyze"]
 
 
 def contents(folder):

@@ -25,6 +25,7 @@ static const struct {
                        "steps before timing (default: the case's own, or 100)"},
     [OPTION_STEPS] = {"--steps", NULL, "N", "steps to time (default: about two seconds' worth)"},
     [OPTION_BRIEF] = {"--brief", NULL, NULL, "leave out the stages and the reference"},
+    [OPTION_FRAME] = {"--frame", NULL, "N", "the frame of a run; -1, the default, is the last"},
     [OPTION_JSON] = {"--json", NULL, NULL, "print the results as JSON"},
 };
 

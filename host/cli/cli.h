@@ -19,6 +19,7 @@ enum option_name {
     OPTION_WARMUP,
     OPTION_STEPS,
     OPTION_BRIEF,
+    OPTION_FRAME,
     OPTION_JSON,
     OPTION_COUNT
 };
@@ -46,7 +47,7 @@ struct command {
 };
 
 extern const struct command RUN_COMMAND, CHECK_COMMAND, DEVICES_COMMAND, VERIFY_COMMAND,
-    BENCH_COMMAND, INFO_COMMAND;
+    BENCH_COMMAND, INFO_COMMAND, ANALYZE_COMMAND;
 
 // arguments.c: parses what follows the command's name and runs it. Returns the exit status.
 int command_execute(const struct command *command, int count, char **words);

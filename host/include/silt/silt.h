@@ -166,6 +166,10 @@ SILT_API silt_status silt_devices_list(silt_report **report, silt_error *error);
 /* Describes a run's folder or one frame. */
 SILT_API silt_status silt_results_describe(const char *path, silt_report **report,
                                            silt_error *error);
+/* Measures the heap, fragments and cracks of a frame, given by its number in a run's folder or by
+ * its file. Negative numbers count from the end: -1 is the last, or the only one. */
+SILT_API silt_status silt_results_analyze(const char *path, int64_t frame, silt_report **report,
+                                          silt_error *error);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,3 @@
+analysis_sources = files(
+  'analysis.c',
+)
