@@ -17,6 +17,7 @@ LAYERS = [
     [{"api"}],
 ]
 LIBRARY_USERS = {"CL/cl.h": "device", "hdf5.h": "store", "yaml.h": "scene"}
+LIBRARY_USERS |= dict.fromkeys(["embree3/rtcore.h", "png.h", "ft2build.h"], "render")
 
 
 def visible_from(folder: str) -> set[str]:

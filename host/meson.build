@@ -1,17 +1,22 @@
 subdir('analysis')
+subdir('render')
 
 library_sources = files(
   'api/analyze.c',
   'api/inspect.c',
   'api/observe.c',
   'api/report.c',
+  'api/results.c',
   'api/run.c',
   'api/scene.c',
+  'api/settings.c',
   'api/simulation.c',
   'api/verify.c',
+  'base/draft.c',
   'base/error.c',
   'base/files.c',
   'base/number.c',
+  'base/parallel.c',
   'base/text.c',
   'base/tree.c',
   'device/catalog.c',
@@ -56,8 +61,10 @@ library_sources = files(
   'store/folder.c',
   'store/frame_write.c',
   'store/image.c',
+  'store/links.c',
   'store/reading.c',
   'store/recorder.c',
+  'store/series.c',
   'store/snapshot.c',
   'store/summary.c',
   'store/xdmf.c',
@@ -73,6 +80,8 @@ command_sources = files(
   'cli/main.c',
   'cli/print.c',
   'cli/progress.c',
+  'cli/render.c',
+  'cli/results.c',
   'cli/run.c',
   'cli/scenes.c',
   'cli/verify.c',
@@ -85,6 +94,7 @@ libraries = [
   dependency('yaml-0.1'),
   dependency('threads'),
   math,
+  render_libraries,
 ]
 includes = include_directories('.', 'include', '../kernels')
 
@@ -93,6 +103,7 @@ core = static_library(
   'core',
   library_sources,
   analysis_sources,
+  render_sources,
   kernel_sources,
   include_directories: includes,
   dependencies: libraries,

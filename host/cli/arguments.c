@@ -12,7 +12,7 @@ static const struct {
     const char *value; // NULL for a flag
     const char *help;
 } OPTIONS[OPTION_COUNT] = {
-    [OPTION_OUTPUT] = {"--output", "-o", "DIR", "the folder for the results (required)"},
+    [OPTION_OUTPUT] = {"--output", "-o", "PATH", "where the results go (required)"},
     [OPTION_DEVICE] = {"--device", NULL, "DEVICE",
                        "auto, gpu, cpu, reference, or a number from `silt devices`"},
     [OPTION_KERNELS] = {"--kernels", NULL, "FAMILY",
@@ -26,8 +26,37 @@ static const struct {
     [OPTION_STEPS] = {"--steps", NULL, "N", "steps to time (default: about two seconds' worth)"},
     [OPTION_BRIEF] = {"--brief", NULL, NULL, "leave out the stages and the reference"},
     [OPTION_FRAME] = {"--frame", NULL, "N", "the frame of a run; -1, the default, is the last"},
+    [OPTION_FRAMES] = {"--frames", NULL, "A:B:STEP",
+                       "frames A to B of a run, or all; any part may be left out"},
+    [OPTION_SHEET] = {"--sheet", NULL, "N", "a contact sheet of N evenly spaced frames"},
+    [OPTION_FPS] = {"--fps", NULL, "RATE", "a movie's frames a second (default: the run's)"},
+    [OPTION_SURFACE] = {"--surface", NULL, NULL, "draw a continuous surface instead of spheres"},
+    [OPTION_DETAIL] = {"--detail", NULL, "D",
+                       "how fine the surface is, from 0.25 to 4 (default 1)"},
+    [OPTION_LINKS] = {"--links", NULL, NULL,
+                      "draw bonds, springs and constraints, and shrink the grains"},
+    [OPTION_HIDE_COLLIDERS] = {"--hide-colliders", NULL, NULL,
+                               "leave out the ground, walls and meshes"},
+    [OPTION_COLOR] = {"--color", NULL, "FIELD",
+                      "mud (the default), wetness, fragment, velocity, position_z, ..."},
+    [OPTION_RANGE] = {"--range", NULL, "LOW,HIGH",
+                      "the ends of the colour scale (default: the field's)"},
+    [OPTION_VIEW] = {"--view", NULL, "VIEW",
+                     "top, side, iso (the default), or AZIMUTH,ELEVATION in degrees"},
+    [OPTION_EYE] = {"--eye", NULL, "X,Y,Z", "where the camera is, instead of a view"},
+    [OPTION_TARGET] = {"--target", NULL, "X,Y,Z",
+                       "what the camera looks at (default: the subject's middle)"},
+    [OPTION_FOV] = {"--fov", NULL, "DEGREES", "the vertical field of view; 0 is orthographic"},
+    [OPTION_ZOOM] = {"--zoom", NULL, "FACTOR", "magnify the picture"},
+    [OPTION_SIZE] = {"--size", NULL, "WxH", "in pixels (default 1280x720)"},
+    [OPTION_SAMPLES] = {"--samples", NULL, "N", "rays a pixel (default 8)"},
     [OPTION_JSON] = {"--json", NULL, NULL, "print the results as JSON"},
 };
+
+const char *option_name(int option)
+{
+    return OPTIONS[option].name + 2;
+}
 
 static void print_help(const struct command *command)
 {
@@ -110,7 +139,7 @@ static int parse_and_run(const struct command *command, int count, char **words,
     if (arguments->operand_count > command->most_operands)
         return misuse(command, "unexpected argument ", arguments->operands[command->most_operands]);
     if (command->options & TAKES(OUTPUT) && !arguments->values[OPTION_OUTPUT])
-        return misuse(command, "say where the results go, with ", "-o DIR");
+        return misuse(command, "say where the results go, with ", strstr(command->operands, "-o "));
     return command->run(arguments);
 }
 

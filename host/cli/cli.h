@@ -20,11 +20,27 @@ enum option_name {
     OPTION_STEPS,
     OPTION_BRIEF,
     OPTION_FRAME,
+    OPTION_FRAMES,
+    OPTION_SHEET,
+    OPTION_FPS,
+    OPTION_SURFACE,
+    OPTION_DETAIL,
+    OPTION_LINKS,
+    OPTION_HIDE_COLLIDERS,
+    OPTION_COLOR,
+    OPTION_RANGE,
+    OPTION_VIEW,
+    OPTION_EYE,
+    OPTION_TARGET,
+    OPTION_FOV,
+    OPTION_ZOOM,
+    OPTION_SIZE,
+    OPTION_SAMPLES,
     OPTION_JSON,
     OPTION_COUNT
 };
 
-#define TAKES(option) (1U << OPTION_##option)
+#define TAKES(option) (UINT64_C(1) << OPTION_##option)
 
 struct arguments {
     const char *values[OPTION_COUNT]; // NULL if not given; "" for a flag
@@ -40,17 +56,24 @@ struct command {
     const char *summary;
     const char *details;
     const char *example;
-    unsigned options;
+    uint64_t options;
     size_t least_operands;
     size_t most_operands;
     int (*run)(const struct arguments *arguments);
 };
 
 extern const struct command RUN_COMMAND, CHECK_COMMAND, DEVICES_COMMAND, VERIFY_COMMAND,
-    BENCH_COMMAND, INFO_COMMAND, ANALYZE_COMMAND;
+    BENCH_COMMAND, INFO_COMMAND, ANALYZE_COMMAND, RENDER_COMMAND;
 
 // arguments.c: parses what follows the command's name and runs it. Returns the exit status.
 int command_execute(const struct command *command, int count, char **words);
+// Without its dashes.
+const char *option_name(int option);
+
+// results.c: runs a conversion, whose settings are the command's options. Returns the exit status.
+typedef silt_status converter(const char *path, const char *output, const char *const *settings,
+                              const silt_options *options, silt_report **report, silt_error *error);
+int convert_results(const struct arguments *arguments, converter *convert);
 
 // scenes.c
 // Both apply the --set overrides. Free `scene` even if they fail.
@@ -67,7 +90,8 @@ int exit_status(silt_status status, const silt_error *error);
 struct meter {
     bool quiet;
     bool terminal;
-    bool drawn; // a bar is on the present line
+    bool counts_frames; // rather than steps
+    bool drawn;         // a bar is on the present line
     double start;
     double shown;
     double work; // particle-steps

@@ -7,8 +7,9 @@
 #include "cli/cli.h"
 
 static const struct command *const COMMANDS[] = {
-    &RUN_COMMAND,   &CHECK_COMMAND, &DEVICES_COMMAND, &VERIFY_COMMAND,
-    &BENCH_COMMAND, &INFO_COMMAND,  &ANALYZE_COMMAND, NULL};
+    &RUN_COMMAND,     &CHECK_COMMAND,  &DEVICES_COMMAND,
+    &VERIFY_COMMAND,  &BENCH_COMMAND,  &INFO_COMMAND,
+    &ANALYZE_COMMAND, &RENDER_COMMAND, NULL};
 
 static void print_overview(FILE *stream)
 {

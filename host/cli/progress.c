@@ -40,11 +40,13 @@ static void show(struct meter *meter, double elapsed)
             fputc(i < done * BAR_WIDTH ? '#' : '.', stderr);
         fputs("] ", stderr);
     } else {
-        fprintf(stderr, "step %lld of %lld, ", (long long)progress->step,
-                (long long)progress->steps);
+        fprintf(stderr, "%s %lld of %lld, ", meter->counts_frames ? "frame" : "step",
+                (long long)progress->step, (long long)progress->steps);
     }
-    fprintf(stderr, "%.0f%%, %.3g M particle-steps/s, %lld:%02lld:%02lld left%s", 100 * done,
-            1e-6 * meter->work / elapsed, left / 3600, left / 60 % 60, left % 60,
+    fprintf(stderr, "%.0f%%, ", 100 * done);
+    if (!meter->counts_frames)
+        fprintf(stderr, "%.3g M particle-steps/s, ", 1e-6 * meter->work / elapsed);
+    fprintf(stderr, "%lld:%02lld:%02lld left%s", left / 3600, left / 60 % 60, left % 60,
             meter->terminal ? "\033[K" : "\n");
     meter->drawn = meter->terminal;
 }
@@ -55,7 +57,7 @@ static bool on_progress(const silt_progress *progress, void *context)
     meter->work += (double)(progress->step - meter->last.step) * (double)progress->particles;
     meter->last = *progress;
     const double now = seconds_now();
-    if (!meter->quiet && now - meter->shown >= (meter->terminal ? 0.1 : 5)) {
+    if (!meter->quiet && progress->step > 0 && now - meter->shown >= (meter->terminal ? 0.1 : 5)) {
         meter->shown = now;
         show(meter, now - meter->start);
     }

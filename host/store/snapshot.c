@@ -56,16 +56,22 @@ static silt_status read_column(hid_t group, struct column *column, size_t count)
     return read_rows(group, "value", H5T_NATIVE_DOUBLE, sizes[2], (void **)&column->values, &rows);
 }
 
-static silt_status add_column(hid_t all, const char *name, struct snapshot *snapshot)
+// NULL if there is no memory.
+static struct column *new_column(struct snapshot *snapshot, const char *name)
 {
     struct column *columns =
         reallocate(snapshot->columns, snapshot->column_count + 1, sizeof *columns);
     if (!columns)
-        return SILT_NO_MEMORY;
+        return NULL;
     snapshot->columns = columns;
-    struct column *column = &columns[snapshot->column_count++];
-    *column = (struct column){strdup(name)};
-    if (!column->name)
+    columns[snapshot->column_count] = (struct column){strdup(name), 1};
+    return columns[snapshot->column_count].name ? &columns[snapshot->column_count++] : NULL;
+}
+
+static silt_status add_column(hid_t all, const char *name, struct snapshot *snapshot)
+{
+    struct column *column = new_column(snapshot, name);
+    if (!column)
         return SILT_NO_MEMORY;
     const hid_t group = H5Gopen2(all, name, H5P_DEFAULT);
     const silt_status status = read_column(group, column, snapshot->count);
@@ -183,6 +189,16 @@ const struct column *snapshot_column(const struct snapshot *snapshot, const char
         if (strcmp(snapshot->columns[i].name, name) == 0)
             return &snapshot->columns[i];
     return NULL;
+}
+
+bool snapshot_add(struct snapshot *snapshot, const char *name, double *values)
+{
+    struct column *column = values ? new_column(snapshot, name) : NULL;
+    if (column)
+        column->values = values;
+    else
+        free(values);
+    return column != NULL;
 }
 
 double snapshot_wetness(const struct snapshot *snapshot, const struct column *water,

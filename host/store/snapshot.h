@@ -47,6 +47,8 @@ silt_status snapshot_read(const char *path, const char *const *names, struct sna
                           silt_error *error);
 // NULL if it was not read.
 const struct column *snapshot_column(const struct snapshot *snapshot, const char *name);
+// Adds a column of one real, and takes over its values even if it fails, as it does for NULL.
+bool snapshot_add(struct snapshot *snapshot, const char *name, double *values);
 // From 0 (dry, or no water in the frame) to 1. Either column may be NULL.
 double snapshot_wetness(const struct snapshot *snapshot, const struct column *water,
                         const struct column *species, size_t row);

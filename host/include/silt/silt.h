@@ -171,6 +171,14 @@ SILT_API silt_status silt_results_describe(const char *path, silt_report **repor
 SILT_API silt_status silt_results_analyze(const char *path, int64_t frame, silt_report **report,
                                           silt_error *error);
 
+/* Draws frames of a run's folder, or one frame, to `output`, whose extension names the format.
+ * `settings` alternates names and values and ends with NULL, as in {"view", "top", "surface",
+ * "true", NULL}; they are the options of `silt render`. Of the options, only the callbacks are
+ * used, and progress counts frames as its steps. `settings`, `options` and `report` may be NULL. */
+SILT_API silt_status silt_results_render(const char *path, const char *output,
+                                         const char *const *settings, const silt_options *options,
+                                         silt_report **report, silt_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,45 @@
+// What rays can hit in one frame: grains or their surface, links and colliders. All is in the
+// subject's units (see camera_localize).
+#pragma once
+
+#include "render/camera.h"
+#include "render/palette.h"
+#include "store/links.h"
+#include "surface/surface.h"
+
+// All is borrowed, for as long as the world lasts.
+struct contents {
+    const struct snapshot *snapshot;
+    const struct paint *paints;    // one for each grain
+    const struct surface *surface; // NULL to draw spheres
+    const struct links *links;     // NULL to draw none
+    bool colliders;
+};
+
+struct hit {
+    double distance;
+    double point[3];  // just off the surface, for rays that go on from it
+    double normal[3]; // for shading
+    double facing[3]; // the true normal, on the ray's side
+    struct paint paint;
+    bool on_plane;
+};
+
+struct world;
+
+// Free `world` even if this fails.
+silt_status world_create(const struct contents *contents, const struct camera *camera,
+                         struct world **world, silt_error *error);
+void world_free(struct world *world);
+
+// What a ray from the camera meets first. Directions are unit vectors.
+bool world_trace(const struct world *world, const double origin[3], const double direction[3],
+                 struct hit *hit);
+// Whether anything but a plane lies within `reach`. Planes have no end, and would shade all.
+bool world_blocks(const struct world *world, const double origin[3], const double direction[3],
+                  double reach);
+// The distance to the nearest plane that is drawn, or infinity.
+double world_plane_distance(const struct world *world, const double origin[3],
+                            const double direction[3]);
+// Whether a point is under a floor that the camera sees edge on.
+bool world_buries(const struct world *world, const double point[3]);
