@@ -1,31 +1,39 @@
 // Reads a frame and takes each measure of it.
 #include "analysis/analysis.h"
 
-#include "store/snapshot.h"
+#include "analysis/cracks.h"
+#include "analysis/fragments.h"
 
-static void report_heap(const struct snapshot *snapshot, tree *heap)
+static silt_status report_frame(const struct snapshot *snapshot, const struct grains *grains,
+                                tree *report, silt_error *error)
 {
-    const double *position = snapshot_column(snapshot, "position")->values;
-    const struct column *radius = snapshot_column(snapshot, "radius");
-    double bottom = INFINITY, top = -INFINITY;
-    for (size_t i = 0; i < snapshot->count; i++) {
-        bottom = fmin(bottom, position[3 * i + 2] - (radius ? radius->values[i] : 0));
-        top = fmax(top, position[3 * i + 2] + (radius ? radius->values[i] : 0));
+    tree_add_number(report, "step", (double)snapshot->step);
+    tree_add_number(report, "time", snapshot->time);
+    tree_add_number(report, "particles", (double)grains->count);
+    if (grains->count == 0) {
+        tree_add_text(report, "note", "not measured: the frame has no particles");
+        return SILT_OK;
     }
-    tree_add_number(heap, "floor", bottom);
-    tree_add_number(heap, "max_height", top - bottom);
+    if (grains->radius)
+        tree_add_number(report, "mean_diameter", grains->diameter);
+    struct heap heap;
+    TRY(heap_measure(grains, snapshot, &heap, error));
+    heap_report(grains, &heap, tree_add(report, "heap", SILT_MAP));
+    TRY(fragments_report(grains, tree_add(report, "fragments", SILT_MAP), error));
+    return cracks_report(grains, &heap, tree_add(report, "cracks", SILT_MAP), error);
 }
 
 silt_status analysis_report(const char *path, tree *report, silt_error *error)
 {
-    static const char *const names[] = {"position", "radius", NULL};
+    static const char *const names[] = {"position", "radius", "fragment", NULL};
     struct snapshot snapshot = {0};
-    const silt_status status = snapshot_read(path, names, &snapshot, error);
-    tree_add_number(report, "step", (double)snapshot.step);
-    tree_add_number(report, "time", snapshot.time);
-    tree_add_number(report, "particles", (double)snapshot.count);
-    if (status == SILT_OK && snapshot.count)
-        report_heap(&snapshot, tree_add(report, "heap", SILT_MAP));
+    struct grains grains = {0};
+    silt_status status = snapshot_read(path, names, &snapshot, error);
+    if (status == SILT_OK)
+        status = grains_gather(&snapshot, path, &grains, error);
+    if (status == SILT_OK)
+        status = report_frame(&snapshot, &grains, report, error);
+    grains_free(&grains);
     snapshot_free(&snapshot);
     return status;
 }

@@ -1,3 +1,16 @@
 analysis_sources = files(
   'analysis.c',
+  'cracks.c',
+  'floor.c',
+  'fragments.c',
+  'gaps.c',
+  'grains.c',
+  'heap.c',
+  'junctions.c',
+  'line.c',
+  'network.c',
+  'plan.c',
+  'plates.c',
+  'projection.c',
+  'skeleton.c',
 )

@@ -1,0 +1,7 @@
+// The cracks of a layer, seen from above.
+#pragma once
+
+#include "analysis/heap.h"
+
+silt_status cracks_report(const struct grains *grains, const struct heap *heap, tree *report,
+                          silt_error *error);

@@ -1,0 +1,10 @@
+// Draws the grains as they are seen from above.
+#pragma once
+
+#include "analysis/grains.h"
+#include "analysis/plan.h"
+
+// Makes a plan with SOLID set, and a bare `margin` (in pixels) along open axes. Its flags stay NULL
+// if the grains are so scattered that it would be out of proportion to their number.
+silt_status projection_draw(const struct grains *grains, double margin, struct plan *plan,
+                            silt_error *error);
