@@ -259,6 +259,24 @@ def test_a_crack_is_half_a_diameter_wide_and_five_long(shop, width, length, coun
     assert shop.cracks(grains)["length"] == pytest.approx(length * counts, abs=counts)
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_groove_is_a_crack_if_it_is_deep(shop, seed):
+    layer, lines = shop.packing(6, seed=seed), net("brick", 25, 0, (3, 4))
+
+    def grooved(depth):
+        crust = layer[:, 2] > 6 - depth
+        return shop.cracks(np.r_[layer[~crust], cut(layer[crust], lines)], domain((100, 100)))
+
+    assert_tiling(grooved(3.5), "brick", 25, (100, 100), 32)
+    assert grooved(1)["length"] == 0
+
+
+def test_a_step_is_not_a_crack(shop):
+    grains = shop.packing(6)
+    grains = grains[(grains[:, 2] < 2) | (np.hypot(*grains[:, :2].T) < 30)]
+    assert shop.cracks(grains, domain((100, 100)))["length"] == 0
+
+
 def test_a_dead_end_adds_length_but_no_plate_or_side(shop):
     lines = net("square", 50, 0, (25, 25))
     spur = [[(0, 25), (0, 5)]]

@@ -45,7 +45,8 @@ silt_status cracks_report(const struct grains *grains, const struct heap *heap, 
     const double widest = widest_crack(grains, heap);
     struct plan plan = {0};
     struct network network = {0};
-    silt_status status = projection_draw(grains, widest + 2 * DIAMETER, &plan, error);
+    silt_status status =
+        projection_draw(grains, heap->center[2], widest + 2 * DIAMETER, &plan, error);
     if (status == SILT_OK && plan.flags)
         status = report_plan(&plan, widest, &network, report, error);
     else

@@ -12,5 +12,6 @@ analysis_sources = files(
   'plan.c',
   'plates.c',
   'projection.c',
+  'relief.c',
   'skeleton.c',
 )

@@ -1,6 +1,7 @@
 // Lays out a plan with the empty stretches of each axis cut short, and draws the grains in it.
 #include "analysis/projection.h"
 
+#include "analysis/relief.h"
 #include "base/memory.h"
 
 // A plan may have this many pixels, and so many more a grain: four times what it covers.
@@ -82,7 +83,8 @@ static bool locate(const struct layout *layout, double x, double *place)
     return x >= stretch->low && x <= stretch->high;
 }
 
-static void draw_disc(struct plan *plan, const double center[2], double radius)
+static void draw_disc(struct plan *plan, float *tops, const double center[2], double radius,
+                      float top)
 {
     double half[2], most[2]; // a disc need not go round the plan more than once
     for (int axis = 0; axis < 2; axis++) {
@@ -93,13 +95,17 @@ static void draw_disc(struct plan *plan, const double center[2], double radius)
     for (int y = (int)ceil(center[1] - reach); y <= center[1] + reach; y++) {
         const double across = (y - center[1]) / half[1];
         const double chord = fmin(half[0] * sqrt(fmax(1 - across * across, 0)), most[0]);
-        uint8_t *row = plan_at(plan, (struct pixel){0, y});
-        for (int x = (int)ceil(center[0] - chord); x <= center[0] + chord; x++)
-            row[plan_wrap(x, plan->size[0])] = SOLID;
+        const size_t row = (size_t)(plan_at(plan, (struct pixel){0, y}) - plan->flags);
+        for (int x = (int)ceil(center[0] - chord); x <= center[0] + chord; x++) {
+            const size_t i = row + (size_t)plan_wrap(x, plan->size[0]);
+            if (!plan->flags[i] || top > tops[i])
+                tops[i] = top;
+            plan->flags[i] = SOLID;
+        }
     }
 }
 
-static silt_status draw(const struct grains *grains, const struct layout layouts[2],
+static silt_status draw(const struct grains *grains, const struct layout layouts[2], double base,
                         struct plan *plan, silt_error *error)
 {
     const double most = MOST_PIXELS + MOST_PIXELS_A_GRAIN * (double)grains->count;
@@ -111,26 +117,31 @@ static silt_status draw(const struct grains *grains, const struct layout layouts
         plan->pitch[axis] = layouts[axis].pitch;
     }
     plan->flags = allocate(plan_area(plan), sizeof *plan->flags);
-    if (!plan->flags)
+    float *tops = plan->flags ? allocate(plan_area(plan), sizeof *tops) : NULL;
+    if (!tops)
         return FAIL_MEMORY(error);
+    const double pixel = grains->diameter / DIAMETER;
     for (size_t i = 0; i < grains->count; i++) {
+        const double top = (grains_place(grains, i, 2) + grains->radius[i] - base) / pixel;
         double center[2];
         if (locate(&layouts[0], grains_place(grains, i, 0), &center[0]) &&
             locate(&layouts[1], grains_place(grains, i, 1), &center[1]))
-            draw_disc(plan, center, grains->radius[i] + SWELLING * grains->diameter / DIAMETER);
+            draw_disc(plan, tops, center, grains->radius[i] + SWELLING * pixel, (float)top);
     }
+    relief_carve(plan, tops);
+    free(tops);
     return SILT_OK;
 }
 
-silt_status projection_draw(const struct grains *grains, double margin, struct plan *plan,
-                            silt_error *error)
+silt_status projection_draw(const struct grains *grains, double base, double margin,
+                            struct plan *plan, silt_error *error)
 {
     struct layout layouts[2] = {{0}, {0}};
     silt_status status = SILT_OK;
     for (int axis = 0; axis < 2 && status == SILT_OK; axis++)
         status = lay_out(grains, axis, margin, &layouts[axis], error);
     if (status == SILT_OK)
-        status = draw(grains, layouts, plan, error);
+        status = draw(grains, layouts, base, plan, error);
     free(layouts[0].stretches);
     free(layouts[1].stretches);
     return status;

@@ -5,6 +5,7 @@
 #include "analysis/plan.h"
 
 // Makes a plan with SOLID set, and a bare `margin` (in pixels) along open axes. Its flags stay NULL
-// if the grains are so scattered that it would be out of proportion to their number.
-silt_status projection_draw(const struct grains *grains, double margin, struct plan *plan,
-                            silt_error *error);
+// if the grains are so scattered that it would be out of proportion to their number. `base` is a
+// z near the layer, which keeps heights precise.
+silt_status projection_draw(const struct grains *grains, double base, double margin,
+                            struct plan *plan, silt_error *error);
