@@ -26,11 +26,19 @@ library_sources = files(
   'emit/grains.c',
   'emit/lattice.c',
   'emit/overlap.c',
+  'geometry/distance.c',
+  'geometry/distance_grid.c',
+  'geometry/mesh.c',
+  'geometry/mesh_parts.c',
+  'geometry/mesh_shapes.c',
   'geometry/near_pairs.c',
   'geometry/packing.c',
   'geometry/shape.c',
+  'geometry/triangle.c',
+  'geometry/triangle_tree.c',
   'import/columns.c',
   'import/csv.c',
+  'import/mesh_file.c',
   'model/fields.c',
   'model/particles.c',
   'pipeline/constants.c',
@@ -88,11 +96,13 @@ command_sources = files(
 )
 
 math = compiler.find_library('m', required: false)
+assimp = dependency('assimp', required: get_option('assimp'), include_type: 'system')
 libraries = [
   dependency('OpenCL', include_type: 'system'),
   dependency('hdf5', language: 'c', version: '>=1.10.7', include_type: 'system'),
   dependency('yaml-0.1'),
   dependency('threads'),
+  assimp.found() ? declare_dependency(dependencies: assimp, compile_args: '-DSILT_HAS_ASSIMP') : [],
   math,
   render_libraries,
 ]

@@ -3,6 +3,9 @@
 // The inside of a closed mesh is the union of its closed parts, however their triangles are wound.
 // One exception makes hollows possible: a part that lies within the others, and is wholly wound
 // against the largest, is a cavity. An open mesh has no inside.
+//
+// If the winding is inconsistent, parts that both overlap and share an edge are told apart only by
+// being listed one after another.
 #pragma once
 
 #include <stdbool.h>
@@ -38,8 +41,8 @@ struct distance_grid {
 
 // Samples the signed distance of a welded mesh, out to at least `margin` beyond its surface. An
 // open mesh is a shell, `thickness` thick in all. Values are exact within four spacings of the
-// surface. Further out they come from the neighbours' triangles, and may be a fraction of a spacing
-// too far from zero. A grid of more than 2^28 nodes is refused.
+// surface. Further out they come from the neighbours' nearest places, and may be a fraction of a
+// spacing too far from zero. A grid of more than 2^28 nodes is refused.
 silt_status distance_grid_create(const struct mesh *mesh, double spacing, double margin,
                                  double thickness, struct distance_grid *grid, silt_error *error);
 void distance_grid_free(struct distance_grid *grid);
