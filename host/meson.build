@@ -1,5 +1,6 @@
 subdir('analysis')
 subdir('render')
+subdir('surface')
 
 library_sources = files(
   'api/analyze.c',
@@ -114,6 +115,7 @@ core = static_library(
   library_sources,
   analysis_sources,
   render_sources,
+  surface_sources,
   kernel_sources,
   include_directories: includes,
   dependencies: libraries,

@@ -11,6 +11,8 @@ static const struct setting RENDER_SETTINGS[] = {
     {"frames", SETTING_FRAMES, AT(frames), "all, FIRST:LAST or FIRST:LAST:STRIDE"},
     {"sheet", SETTING_WHOLE, AT(sheet), "a whole number from 1 to 400", 1, 1, 400},
     {"fps", SETTING_NUMBERS, AT(fps), "a number from 0.01 to 1000", 1, 0.01, 1000},
+    {"surface", SETTING_FLAG, AT(surface), "true or false"},
+    {"detail", SETTING_NUMBERS, AT(detail), "a number from 0.25 to 4", 1, 0.25, 4},
     {"links", SETTING_FLAG, AT(links), "true or false"},
     {"hide-colliders", SETTING_FLAG, AT(hide_colliders), "true or false"},
     {"color", SETTING_TEXT, AT(color), "a field"},

@@ -13,6 +13,12 @@ static inline double vector_length(const double a[3])
     return sqrt(vector_dot(a, a));
 }
 
+static inline void vector_subtract(const double a[3], const double b[3], double out[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        out[axis] = a[axis] - b[axis];
+}
+
 static inline void vector_cross(const double a[3], const double b[3], double out[3])
 {
     out[0] = a[1] * b[2] - a[2] * b[1];

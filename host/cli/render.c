@@ -14,9 +14,9 @@ const struct command RENDER_COMMAND = {
         "Draws a frame, or a run's last, with no display or GPU. With --frames, a .png becomes a\n"
         "numbered sequence. A .mp4, .mov, .mkv, .webm or .gif is a movie of the run, made through\n"
         "ffmpeg. The camera frames the subject by itself, and holds still.",
-    .example = "silt render out -o mud.png --view top",
+    .example = "silt render out -o mud.png --surface --view top",
     .options = TAKES(OUTPUT) | TAKES(QUIET) | TAKES(FRAME) | TAKES(FRAMES) | TAKES(SHEET) |
-               TAKES(FPS) | TAKES(LINKS) | TAKES(HIDE_COLLIDERS) |
+               TAKES(FPS) | TAKES(SURFACE) | TAKES(DETAIL) | TAKES(LINKS) | TAKES(HIDE_COLLIDERS) |
                TAKES(COLOR) | TAKES(RANGE) | TAKES(VIEW) | TAKES(EYE) | TAKES(TARGET) | TAKES(FOV) |
                TAKES(ZOOM) | TAKES(SIZE) | TAKES(SAMPLES) | TAKES(JSON),
     .least_operands = 1,

@@ -121,6 +121,7 @@ static void clear_stage(struct stage *stage)
 {
     world_free(stage->world);
     free(stage->paints);
+    surface_free(&stage->surface);
     links_free(&stage->links);
     snapshot_free(&stage->snapshot);
 }
@@ -159,6 +160,8 @@ static silt_status stage_and_draw(struct job *job, size_t index, struct stage *s
     if (!stage->paints)
         return FAIL_MEMORY(error);
     TRY(palette_apply(&job->palette, &stage->snapshot, stage->paints, error));
+    if (settings->surface)
+        TRY(surface_build(&stage->snapshot, settings->detail, &stage->surface, error));
     const struct contents contents = {
         &stage->snapshot, stage->paints, settings->surface ? &stage->surface : NULL,
         settings->links ? &stage->links : NULL, !settings->hide_colliders};

@@ -174,6 +174,8 @@ silt_status world_create(const struct contents *contents, const struct camera *c
     *world = (struct world){*contents, camera, rtcNewDevice(NULL)};
     TRY(check(world->device, error));
     world->planes = allocate(contents->snapshot->collider_count, sizeof *world->planes);
+    if (contents->surface)
+        world->normals = surface_normals(contents->surface);
     if (!world->planes || (contents->surface && !world->normals))
         return FAIL_MEMORY(error);
     world->scene = rtcNewScene(world->device);

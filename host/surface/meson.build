@@ -1,0 +1,13 @@
+surface_sources = files(
+  'blobs.c',
+  'blocks.c',
+  'bodies.c',
+  'contour.c',
+  'cubes.c',
+  'facets.c',
+  'field.c',
+  'fit.c',
+  'shells.c',
+  'stitch.c',
+  'surface.c',
+)
