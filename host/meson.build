@@ -1,4 +1,5 @@
 subdir('analysis')
+subdir('export')
 subdir('render')
 subdir('surface')
 
@@ -76,6 +77,7 @@ library_sources = files(
   'store/series.c',
   'store/snapshot.c',
   'store/summary.c',
+  'store/trajectory.c',
   'store/xdmf.c',
 )
 
@@ -85,8 +87,10 @@ command_sources = files(
   'cli/bench.c',
   'cli/check.c',
   'cli/devices.c',
+  'cli/export.c',
   'cli/info.c',
   'cli/main.c',
+  'cli/new.c',
   'cli/print.c',
   'cli/progress.c',
   'cli/render.c',
@@ -114,6 +118,7 @@ core = static_library(
   'core',
   library_sources,
   analysis_sources,
+  export_sources,
   render_sources,
   surface_sources,
   kernel_sources,
@@ -128,3 +133,9 @@ core_dependency = declare_dependency(
   dependencies: libraries,
 )
 command_sources += embed.process('cli/self_test.yaml')
+command_sources += custom_target(
+  'shipped_scenes',
+  output: 'shipped_scenes.c',
+  command: [find_program('cli/embed_scenes.sh'), meson.project_source_root() / 'scenes', '@OUTPUT@'],
+  build_always_stale: true,
+)

@@ -2,17 +2,21 @@
 #include <math.h>
 
 #include "api/settings.h"
+#include "export/export.h"
 #include "render/render.h"
 
 // clang-format off
+#define SHARED_SETTINGS \
+    {"frame", SETTING_FRAME, AT(frames), "a whole number"}, \
+    {"frames", SETTING_FRAMES, AT(frames), "all, FIRST:LAST or FIRST:LAST:STRIDE"}, \
+    {"detail", SETTING_NUMBERS, AT(detail), "a number from 0.25 to 4", 1, 0.25, 4}
+
 #define AT(member) offsetof(struct render_settings, member)
 static const struct setting RENDER_SETTINGS[] = {
-    {"frame", SETTING_FRAME, AT(frames), "a whole number"},
-    {"frames", SETTING_FRAMES, AT(frames), "all, FIRST:LAST or FIRST:LAST:STRIDE"},
+    SHARED_SETTINGS,
     {"sheet", SETTING_WHOLE, AT(sheet), "a whole number from 1 to 400", 1, 1, 400},
     {"fps", SETTING_NUMBERS, AT(fps), "a number from 0.01 to 1000", 1, 0.01, 1000},
     {"surface", SETTING_FLAG, AT(surface), "true or false"},
-    {"detail", SETTING_NUMBERS, AT(detail), "a number from 0.25 to 4", 1, 0.25, 4},
     {"links", SETTING_FLAG, AT(links), "true or false"},
     {"hide-colliders", SETTING_FLAG, AT(hide_colliders), "true or false"},
     {"color", SETTING_TEXT, AT(color), "a field"},
@@ -24,6 +28,18 @@ static const struct setting RENDER_SETTINGS[] = {
     {"zoom", SETTING_NUMBERS, AT(zoom), "a number from 0.01 to 1000", 1, 0.01, 1000},
     {"size", SETTING_WHOLE, AT(size), "WIDTHxHEIGHT, each from 64 to 8192", 2, 64, 8192},
     {"samples", SETTING_WHOLE, AT(samples), "a whole number from 1 to 1024", 1, 1, 1024},
+    {0},
+};
+#undef AT
+
+#define AT(member) offsetof(struct export_settings, member)
+static const struct setting EXPORT_SETTINGS[] = {
+    SHARED_SETTINGS,
+    {"mesh", SETTING_FLAG, AT(mesh), "true or false"},
+    {"fields", SETTING_TEXT, AT(fields), "names, with commas between"},
+    {"up", SETTING_TEXT, AT(up), "y or z"},
+    {"scale", SETTING_NUMBERS, AT(scale), "a number from 1e-12 to 1e12", 1, 1e-12, 1e12},
+    {"ascii", SETTING_FLAG, AT(ascii), "true or false"},
     {0},
 };
 #undef AT
@@ -69,5 +85,22 @@ silt_status silt_results_render(const char *path, const char *output, const char
         status = begin(&series, path, values.frames, options, root, error);
     if (status == SILT_OK)
         status = render_series(&series, &values, output, root, error);
+    return end(&series, root, status, report, error);
+}
+
+silt_status silt_results_export(const char *path, const char *output, const char *const *settings,
+                                const silt_options *options, silt_report **report,
+                                silt_error *error)
+{
+    struct export_settings values = EXPORT_DEFAULTS;
+    struct series series = {0};
+    tree *root = tree_create(SILT_MAP);
+    silt_status status = settings_read(EXPORT_SETTINGS, settings, &values, error);
+    if (status == SILT_OK)
+        status = export_prepare(&values, output, error);
+    if (status == SILT_OK)
+        status = begin(&series, path, values.frames, options, root, error);
+    if (status == SILT_OK)
+        status = export_series(&series, &values, output, root, error);
     return end(&series, root, status, report, error);
 }

@@ -13,6 +13,8 @@ enum option_name {
     OPTION_DEVICE,
     OPTION_KERNELS,
     OPTION_SET,
+    OPTION_FROM,
+    OPTION_LIST,
     OPTION_OVERWRITE,
     OPTION_QUIET,
     OPTION_TEST,
@@ -24,7 +26,12 @@ enum option_name {
     OPTION_SHEET,
     OPTION_FPS,
     OPTION_SURFACE,
+    OPTION_MESH,
     OPTION_DETAIL,
+    OPTION_FIELDS,
+    OPTION_UP,
+    OPTION_SCALE,
+    OPTION_ASCII,
     OPTION_LINKS,
     OPTION_HIDE_COLLIDERS,
     OPTION_COLOR,
@@ -63,7 +70,15 @@ struct command {
 };
 
 extern const struct command RUN_COMMAND, CHECK_COMMAND, DEVICES_COMMAND, VERIFY_COMMAND,
-    BENCH_COMMAND, INFO_COMMAND, ANALYZE_COMMAND, RENDER_COMMAND;
+    BENCH_COMMAND, INFO_COMMAND, ANALYZE_COMMAND, RENDER_COMMAND, EXPORT_COMMAND, NEW_COMMAND;
+
+// The files of scenes/, which the build embeds. The table ends with a NULL name.
+struct shipped_scene {
+    const char *name;
+    const char *text;
+};
+
+extern const struct shipped_scene SHIPPED_SCENES[];
 
 // arguments.c: parses what follows the command's name and runs it. Returns the exit status.
 int command_execute(const struct command *command, int count, char **words);

@@ -6,10 +6,17 @@
 
 #include "cli/cli.h"
 
-static const struct command *const COMMANDS[] = {
-    &RUN_COMMAND,     &CHECK_COMMAND,  &DEVICES_COMMAND,
-    &VERIFY_COMMAND,  &BENCH_COMMAND,  &INFO_COMMAND,
-    &ANALYZE_COMMAND, &RENDER_COMMAND, NULL};
+static const struct command *const COMMANDS[] = {&NEW_COMMAND,
+                                                 &RUN_COMMAND,
+                                                 &CHECK_COMMAND,
+                                                 &DEVICES_COMMAND,
+                                                 &VERIFY_COMMAND,
+                                                 &BENCH_COMMAND,
+                                                 &INFO_COMMAND,
+                                                 &ANALYZE_COMMAND,
+                                                 &RENDER_COMMAND,
+                                                 &EXPORT_COMMAND,
+                                                 NULL};
 
 static void print_overview(FILE *stream)
 {

@@ -87,8 +87,8 @@ static double sheen(const struct shot *shot, const struct hit *hit, const double
     double mirrored[3];
     for (int axis = 0; axis < 3; axis++)
         mirrored[axis] = view[axis] + 2 * cosine * hit->normal[axis];
-    const double window = clamp(12 * (vector_dot(mirrored, shot->window) - 0.88));
-    const double sky = 0.2 + 0.4 * clamp(mirrored[2] + 0.3) + 5 * window * window;
+    const double window = clamp(7 * (vector_dot(mirrored, shot->window) - 0.86));
+    const double sky = 0.2 + 0.4 * clamp(mirrored[2] + 0.3) + 4 * window * window * window;
     return hit->paint.gloss * fmin(reflectance(cosine), 0.2) * sky;
 }
 

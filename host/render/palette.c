@@ -28,20 +28,25 @@ void palette_begin(struct palette *palette, const struct render_settings *settin
     const char *title = settings->color;
     *palette = (struct palette){.kind = strcmp(title, "mud") == 0 ? PALETTE_MUD : PALETTE_SCALE,
                                 .title = title,
-                                .component = -1,
                                 .fixed = !isnan(*settings->range),
                                 .range = {INFINITY, -INFINITY}};
     if (palette->fixed)
         memcpy(palette->range, settings->range, sizeof palette->range);
     if (text_index(title, (const char *const[]){"fragment", "species", "cell", NULL}) >= 0)
         palette->kind = PALETTE_CATEGORIES;
-    static const char suffixes[] = "xyzw0123456789";
-    const size_t length = strlen(title);
-    const char *suffix =
-        length > 2 && title[length - 2] == '_' ? strchr(suffixes, title[length - 1]) : NULL;
-    if (suffix)
-        palette->component = (int)(suffix - suffixes) - (*suffix <= '9' ? 4 : 0);
-    snprintf(palette->stem, sizeof palette->stem, "%.*s", (int)length - (suffix ? 2 : 0), title);
+    const char *mark = strrchr(title, '_');
+    const size_t length = mark && strlen(mark) <= 3 ? (size_t)(mark - title) : strlen(title);
+    palette->suffix = title[length] ? title + length + 1 : NULL;
+    snprintf(palette->stem, sizeof palette->stem, "%.*s", (int)length, title);
+}
+
+// The width itself if the suffix names none.
+static int component_named(const char *suffix, int width)
+{
+    int k = 0;
+    while (k < width && strcmp(suffix, component_name(width, k).text) != 0)
+        k++;
+    return k;
 }
 
 static struct source find_source(const struct palette *palette, const struct snapshot *snapshot)
@@ -51,7 +56,8 @@ static struct source find_source(const struct palette *palette, const struct sna
                             snapshot_column(snapshot, "species")};
     if (!source.column) {
         source.column = snapshot_column(snapshot, palette->stem);
-        source.component = palette->component;
+        if (source.column && palette->suffix)
+            source.component = component_named(palette->suffix, source.column->width);
     }
     if (source.column && source.column->width == 1 && source.component < 0)
         source.component = 0;
@@ -81,8 +87,9 @@ silt_status palette_include(struct palette *palette, const struct series *series
         TRY(series_need(series, snapshot,
                         strcmp(palette->title, "wetness") == 0 ? "water" : palette->stem, error));
     else if (source.component >= source.column->width)
-        return FAIL(error, SILT_BAD_INPUT, "there is no '%s': the width of %s is %d",
-                    palette->title, palette->stem, source.column->width);
+        return FAIL(error, SILT_BAD_INPUT, "there is no '%s': the components of %s are %s to %s",
+                    palette->title, palette->stem, component_name(source.column->width, 0).text,
+                    component_name(source.column->width, source.column->width - 1).text);
     palette->magnitude = source.column && source.component < 0;
     for (size_t i = 0; i < snapshot->count && !palette->fixed; i++) {
         const double value = value_of(&source, i);

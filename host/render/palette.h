@@ -19,11 +19,11 @@ struct palette {
         PALETTE_SCALE,
         PALETTE_CATEGORIES
     } kind;
-    const char *title; // as it was asked for
-    char stem[128];    // the title without a component's suffix, such as "_z"
-    int component;     // that the suffix names, or -1
-    bool magnitude;    // the length of a vector is shown
-    bool fixed;        // the range was given
+    const char *title;  // as it was asked for
+    char stem[128];     // the title without a component's suffix, such as "_z"
+    const char *suffix; // after that underscore, or NULL
+    bool magnitude;     // the length of a vector is shown
+    bool fixed;         // the range was given
     double range[2];
 
     // Of the last frame that had any: the commonest values, and how many values there are.

@@ -1,7 +1,9 @@
 // Chooses frames, reads them in turn, and names the files that are made from them.
 #include "store/series.h"
 
+#include <fnmatch.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/draft.h"
 #include "base/memory.h"
@@ -125,6 +127,35 @@ silt_status series_name(const struct series *series, size_t index, const char *o
         text_add(path, "_%06lld", (long long)series->list.numbers[index]);
     text_add(path, "%s", extension);
     return path->failed ? FAIL_MEMORY(error) : SILT_OK;
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+silt_status series_guard(const struct series *series, const char *output, silt_error *error)
+{
+    const char *slash = strrchr(output, '/');
+    const char *name = slash ? slash + 1 : output;
+    struct text folder = {0};
+    struct text index = {0};
+    text_add(&folder, "%.*s.", (int)(name - output), output);
+    text_add(&index, "%s/" OBSERVABLES_NAME, text_string(&folder));
+    struct stat found;
+    const bool in_run = stat(text_string(&index), &found) == 0 ||
+                        is_same_file(text_string(&folder), series->list.path);
+    const bool reserved =
+        strcmp(name, OBSERVABLES_NAME) == 0 || !fnmatch("frame_[0-9]*.h5", name, 0);
+    text_free(&folder);
+    text_free(&index);
+    if ((in_run && reserved) || is_same_file(output, series->list.path))
+        return FAIL(error, SILT_BAD_INPUT, "%s is the name of a run's own file; choose another",
+                    output);
+    return SILT_OK;
 }
 
 void series_warn(const struct series *series, const char *message)

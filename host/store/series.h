@@ -45,4 +45,6 @@ silt_status series_refuse_empty(const struct series *series, silt_error *error);
 // frame's number if a range was given.
 silt_status series_name(const struct series *series, size_t index, const char *output,
                         const char *extension, struct text *path, silt_error *error);
+// Fails if writing to `output` would replace one of the run's own files.
+silt_status series_guard(const struct series *series, const char *output, silt_error *error);
 void series_warn(const struct series *series, const char *message);

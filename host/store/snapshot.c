@@ -225,3 +225,14 @@ void snapshot_free(struct snapshot *snapshot)
     free(snapshot->sites);
     *snapshot = (struct snapshot){0};
 }
+
+struct component_name component_name(int width, int component)
+{
+    if (width == 6)
+        return (struct component_name){{"xxxyyz"[component], "xyzyzz"[component]}};
+    if (width <= 4)
+        return (struct component_name){{"xyzw"[component]}};
+    struct component_name name;
+    snprintf(name.text, sizeof name.text, "%d", component);
+    return name;
+}

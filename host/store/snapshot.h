@@ -53,3 +53,10 @@ bool snapshot_add(struct snapshot *snapshot, const char *name, double *values);
 double snapshot_wetness(const struct snapshot *snapshot, const struct column *water,
                         const struct column *species, size_t row);
 void snapshot_free(struct snapshot *snapshot);
+
+struct component_name {
+    char text[12];
+};
+
+// x, y, z and w; for a symmetric tensor, xx, xy, xz, yy, yz and zz; or else a number from 0.
+struct component_name component_name(int width, int component);

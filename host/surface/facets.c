@@ -160,7 +160,8 @@ static void add_face(struct faceting *faceting, const struct meeting *run, size_
     list_add(&mesher->faces, &face, sizeof face);
     for (size_t k = 0; k < count; k++) {
         ghost.row = run[k].other;
-        if (find_ghost(faceting, &run[k], ghost.center) && (k == 0 || run[k - 1].other != ghost.row))
+        if (find_ghost(faceting, &run[k], ghost.center) &&
+            (k == 0 || run[k - 1].other != ghost.row))
             list_add(&mesher->blobs, &ghost, sizeof ghost);
     }
 }

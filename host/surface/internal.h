@@ -48,7 +48,8 @@ enum role {
 
 // A grain's share in one body's field: weight (1 - d^2 / reach^2)^3 at a distance d.
 struct blob {
-    double center[3]; // in space, and after blobs_place in the cells of its body's grid, as is reach
+    double
+        center[3]; // in space, and after blobs_place in the cells of its body's grid, as is reach
     float reach;
     float weight;
     uint32_t row;
@@ -104,8 +105,8 @@ struct mesher {
     struct list borders; // two rows each: grains of different fragments that nearly touch
     struct list parts;
     struct list faces;
-    struct list blobs;  // in order of body, role, part and row
-    struct list blocks; // in order of body and place
+    struct list blobs;   // in order of body, role, part and row
+    struct list blocks;  // in order of body and place
     struct list members; // the blocks' blobs, as uint32_t
     struct cube cubes[CUBE_COUNT];
 };

@@ -178,6 +178,10 @@ SILT_API silt_status silt_results_analyze(const char *path, int64_t frame, silt_
 SILT_API silt_status silt_results_render(const char *path, const char *output,
                                          const char *const *settings, const silt_options *options,
                                          silt_report **report, silt_error *error);
+/* Converts frames in the same way, with the options of `silt export` as its settings. */
+SILT_API silt_status silt_results_export(const char *path, const char *output,
+                                         const char *const *settings, const silt_options *options,
+                                         silt_report **report, silt_error *error);
 
 #ifdef __cplusplus
 }
