@@ -80,6 +80,7 @@ def test_completion_offers_commands_and_options(prefix):
     assert offers("ver") == ["verify"]
     assert offers("run", "--o") == ["--output", "--overwrite"]
     assert offers("run", "--device", "r") == ["reference"]
+    assert offers("new", "--from", "lj") == ["lj-liquid"]
 
 
 def test_the_man_page_and_the_manual_have_every_command_and_option(prefix):
@@ -108,7 +109,8 @@ def test_the_docs_scenes_and_the_shipped_ones_are_valid(tmp_path):
 
 def test_the_docs_python_reads_a_run(flight, tmp_path):
     silt("run", flight, "-o", tmp_path / "out/mud-drop")
-    recipes = [text for page in PAGES for text in blocks(page, "python")]
+    pages = [page for page in PAGES if page.name != "analysis.md"]  # test_recipes.py has that one
+    recipes = [text for page in pages for text in blocks(page, "python")]
     assert recipes
     for recipe in recipes:
         assert "(3, 3)" in output(sys.executable, "-c", recipe, cwd=tmp_path)
@@ -127,3 +129,10 @@ def test_the_layer_check_catches_each_kind_of_breach(tmp_path):
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "a.c").write_text(f"#include <math.h>\n#include {header}\n")
     assert len(list(layers.violations(tmp_path))) == len(breaches)
+
+
+def test_the_gallery_shows_every_shipped_scene_in_under_5_mb():
+    page = (ROOT / "docs/gallery.md").read_text()
+    for scene in ROOT.glob("scenes/*.yaml"):
+        assert f"](images/{scene.stem}.png)" in page, f"run ci/gallery {scene.stem}"
+    assert sum(path.stat().st_size for path in ROOT.glob("docs/images/*")) < 5e6

@@ -17,7 +17,7 @@ struct setting {
     enum setting_type type;
     size_t offset;
     const char *expected; // for the message
-    int count;
+    int64_t count;
     double least;
     double most;
 };

@@ -8,6 +8,12 @@ _silt() {
         words="auto gpu cpu reference"
     elif [[ $3 == --kernels ]]; then
         words="auto gpu cpu"
+    elif [[ $3 == --view ]]; then
+        words="top side iso"
+    elif [[ $3 == --up ]]; then
+        words="y z"
+    elif [[ $3 == --from ]]; then
+        words=$("$1" new --list | cut -d ' ' -f 1)
     elif [[ $current == -* ]]; then
         words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -n 's/^  \(-., \)\?\(--[a-z-]*\).*/\2/p')
     fi

@@ -1,9 +1,9 @@
 // Writes points as extended XYZ, one frame after another.
 #include "export/internal.h"
 
-// To ASE, "species" is a chemical element.
+// Here "species" is a chemical element, which readers require. X stands for none.
 static const char *const NAMES[] = {"position",    "pos",     "velocity", "velo", "orient",
-                                    "orientation", "species", "type",     NULL};
+                                    "orientation", "species", "material", NULL};
 
 static void put_box(FILE *file, const struct snapshot *points)
 {
@@ -17,6 +17,16 @@ static void put_box(FILE *file, const struct snapshot *points)
             "FT"[period[2] > 0]);
 }
 
+// A tensor goes by components, since readers would assume another order for them.
+static void put_property(FILE *file, const struct column *column)
+{
+    const char type = column->integer ? 'I' : 'R';
+    if (column->width <= 4)
+        fprintf(file, ":%s:%c:%d", column_alias(column, NAMES), type, column->width);
+    for (int k = 0; column->width > 4 && k < column->width; k++)
+        fprintf(file, ":%s:%c:1", column_label(column, k).text, type);
+}
+
 static silt_status write_xyz(struct output *output, const struct contents *contents,
                              silt_error *error)
 {
@@ -27,8 +37,7 @@ static silt_status write_xyz(struct output *output, const struct contents *conte
     put_box(file, points);
     fputs(" Properties=species:S:1", file);
     for (size_t c = 0; c < points->column_count; c++)
-        fprintf(file, ":%s:%c:%d", column_alias(&points->columns[c], NAMES),
-                points->columns[c].integer ? 'I' : 'R', points->columns[c].width);
+        put_property(file, &points->columns[c]);
     fprintf(file, " Time=%.17g Step=%lld\n", points->time, (long long)points->step);
     for (size_t i = 0; i < points->count; i++) {
         fputs("X ", file);

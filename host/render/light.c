@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/parallel.h"
+#include "base/random.h"
 #include "base/vector.h"
 
 #define SUN_RADIUS 0.09 // radians: far wider than the real one, for soft shadows
@@ -213,10 +214,14 @@ void light_expose(const struct world *world, const struct camera *camera, int wi
     light_sun_direction(camera, shot.sun);
     vector_frame(shot.sun, shot.sun_across[0], shot.sun_across[1]);
     camera_direction(camera, (const double[]){0.45, 0.85, 0.1}, shot.window);
+    // Shuffled, or else each part of a pixel would see one part of the sky, and edges would
+    // speckle.
     for (int k = 0; k < samples; k++) {
         const double radius = sqrt((k + 0.5) / samples);
-        shot.disc[k][0] = radius * cos(2.399963229728653 * k);
-        shot.disc[k][1] = radius * sin(2.399963229728653 * k);
+        const int place = (int)(random_uniform(0, (uint64_t)k) * (k + 1));
+        memmove(shot.disc[k], shot.disc[place], sizeof *shot.disc);
+        shot.disc[place][0] = radius * cos(2.399963229728653 * k);
+        shot.disc[place][1] = radius * sin(2.399963229728653 * k);
     }
     parallel_for((size_t)height, expose_row, &shot);
 }

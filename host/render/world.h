@@ -27,9 +27,9 @@ struct hit {
 
 struct world;
 
-// Free `world` even if this fails.
+// Free the world even if this fails.
 silt_status world_create(const struct contents *contents, const struct camera *camera,
-                         struct world **world, silt_error *error);
+                         struct world **created, silt_error *error);
 void world_free(struct world *world);
 
 // What a ray from the camera meets first. Directions are unit vectors.

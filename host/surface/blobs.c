@@ -61,7 +61,7 @@ static size_t plan_grid(const struct mesher *mesher, const struct blob *blobs, s
         body->grain_volume = fmin(body->grain_volume, 4 * M_PI / 3 * radius * radius * radius);
     }
     // However coarse the rest, a small body is a few cells wide.
-    body->spacing = fmin(spacings / (double)own / detail, 0.6 * cbrt(cubes) / fmax(detail, 1));
+    body->spacing = fmin(spacings / (double)own / detail, fmin(0.45 / detail, 0.7) * cbrt(cubes));
     return own;
 }
 

@@ -23,7 +23,7 @@ struct sorting {
     float *wetness;
     uint32_t *parent;
     uint32_t *sizes; // of the sets
-    bool *setting;   // for a set: it is a few bonded grains in wet mud
+    uint32_t *hosts; // the row that a grain or a set takes its fragment from
     float *crowd;    // how many grains of its body touch a grain
     float *sums;
 };
@@ -81,32 +81,58 @@ static void find_sets(struct sorting *sorting)
         sorting->sizes[sorting->parent[i] = sets_find(sorting->parent, i)]++;
 }
 
-static bool sets_beside(const struct sorting *sorting, uint32_t loose, uint32_t bonded)
+static bool is_speck(const struct sorting *sorting, uint32_t row)
 {
-    return fragment_of(sorting, loose) < 0 && fragment_of(sorting, bonded) >= 0 &&
-           sorting->wetness[loose] > 0 && sorting->wetness[bonded] > 0 &&
-           fabsf(sorting->wetness[loose] - sorting->wetness[bonded]) < LIKE_WETNESS;
+    return sorting->sizes[sorting->parent[row]] < LEAST_SET_GRAINS;
 }
 
-static void absorb(struct sorting *sorting, uint32_t i, uint32_t j)
+// Whether i is loose and j is bonded, and both are about as wet.
+static bool is_setting(const struct sorting *sorting, uint32_t i, uint32_t j)
 {
-    if (!sets_beside(sorting, i, j))
-        return;
-    if (sorting->sizes[sorting->parent[j]] < LEAST_SET_GRAINS)
-        sorting->setting[sorting->parent[j]] = true;
-    else
-        sorting->mesher->grains[i].fragment = fragment_of(sorting, j);
+    const struct grain *grains = sorting->mesher->grains;
+    return grains[i].fragment < 0 && grains[j].fragment >= 0 && sorting->wetness[i] > 0 &&
+           sorting->wetness[j] > 0 &&
+           fabsf(sorting->wetness[i] - sorting->wetness[j]) < LIKE_WETNESS;
+}
+
+static void dissolve_speck(struct sorting *sorting, uint32_t i, uint32_t j)
+{
+    if (is_setting(sorting, i, j) && is_speck(sorting, j))
+        sorting->hosts[sorting->parent[j]] = sorting->parent[i];
+}
+
+static void coat_fragment(struct sorting *sorting, uint32_t i, uint32_t j)
+{
+    if (is_setting(sorting, i, j))
+        sorting->hosts[i] = sorting->parent[j];
+}
+
+static void fill_pocket(struct sorting *sorting, uint32_t i, uint32_t j)
+{
+    if (is_setting(sorting, i, j) && is_speck(sorting, i))
+        sorting->hosts[sorting->parent[i]] = sorting->parent[j];
+}
+
+// Gives each grain the fragment of the host that `choose` finds for it, or for its whole set.
+static void relabel(struct sorting *sorting, pair_visitor *choose, bool whole_sets)
+{
+    struct grain *grains = sorting->mesher->grains;
+    const size_t count = sorting->mesher->snapshot->count;
+    for (uint32_t i = 0; i < count; i++)
+        sorting->hosts[i] = i;
+    visit_pairs(sorting, TOUCH, choose);
+    for (size_t i = 0; i < count; i++)
+        grains[i].fragment = grains[sorting->hosts[whole_sets ? sorting->parent[i] : i]].fragment;
+    find_sets(sorting);
 }
 
 // Grains set one by one, so for a while bonded and loose ones are mixed. Meshed apart they would
 // be two sponges. So the first specks go with the wet mud, and the last wet grains with the solid.
 static void merge_setting_mud(struct sorting *sorting)
 {
-    visit_pairs(sorting, TOUCH, absorb);
-    for (size_t i = 0; i < sorting->mesher->snapshot->count; i++)
-        if (sorting->setting[sorting->parent[i]])
-            sorting->mesher->grains[i].fragment = -1;
-    find_sets(sorting);
+    relabel(sorting, dissolve_speck, true);
+    relabel(sorting, coat_fragment, false);
+    relabel(sorting, fill_pocket, true);
 }
 
 static int compare_bodies(const void *first, const void *second)
@@ -216,13 +242,13 @@ silt_status bodies_find(struct mesher *mesher, silt_error *error)
                               .wetness = allocate(count, sizeof(float)),
                               .parent = allocate(count, sizeof(uint32_t)),
                               .sizes = allocate(count, sizeof(uint32_t)),
-                              .setting = allocate(count, sizeof(bool)),
+                              .hosts = allocate(count, sizeof(uint32_t)),
                               .crowd = allocate(count, sizeof(float)),
                               .sums = allocate(count, sizeof(float))};
     double *reach = allocate(count, sizeof *reach);
     mesher->grains = allocate(count, sizeof *mesher->grains);
     const silt_status status = sorting.wetness && sorting.parent && sorting.sizes &&
-                                       sorting.setting && sorting.crowd && sorting.sums && reach &&
+                                       sorting.hosts && sorting.crowd && sorting.sums && reach &&
                                        mesher->grains
                                    ? sort_grains(&sorting, reach, error)
                                    : FAIL_MEMORY(error);
@@ -230,7 +256,7 @@ silt_status bodies_find(struct mesher *mesher, silt_error *error)
     free(sorting.wetness);
     free(sorting.parent);
     free(sorting.sizes);
-    free(sorting.setting);
+    free(sorting.hosts);
     free(sorting.crowd);
     free(sorting.sums);
     free(reach);

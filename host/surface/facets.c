@@ -27,7 +27,6 @@ struct faceting {
     const double *offsets;
     double *rest; // where each grain was at the fracture
     double *reach;
-    struct near_pairs pairs;
     struct list meetings;
     struct list fits; // one for each part
 };
@@ -178,7 +177,8 @@ static void add_meeting(struct faceting *faceting, uint32_t own, uint32_t other)
                  sizeof(struct meeting));
 }
 
-static silt_status find_faces(struct faceting *faceting, silt_error *error)
+static silt_status find_faces(struct faceting *faceting, struct near_pairs *pairs,
+                              silt_error *error)
 {
     struct mesher *mesher = faceting->mesher;
     const struct snapshot *snapshot = mesher->snapshot;
@@ -202,12 +202,12 @@ static silt_status find_faces(struct faceting *faceting, silt_error *error)
     visit_runs(faceting, add_part);
     if (faceting->fits.failed || mesher->parts.failed)
         return FAIL_MEMORY(error);
-    TRY(near_pairs_find(&faceting->pairs, &snapshot->space, snapshot->count, faceting->rest,
-                        faceting->reach, error));
+    TRY(near_pairs_find(pairs, &snapshot->space, snapshot->count, faceting->rest, faceting->reach,
+                        error));
     for (uint32_t i = 0; i < snapshot->count; i++) {
-        for (size_t k = faceting->pairs.first[i]; k < faceting->pairs.first[i + 1]; k++) {
-            add_meeting(faceting, i, faceting->pairs.other[k]);
-            add_meeting(faceting, faceting->pairs.other[k], i);
+        for (size_t k = pairs->first[i]; k < pairs->first[i + 1]; k++) {
+            add_meeting(faceting, i, pairs->other[k]);
+            add_meeting(faceting, pairs->other[k], i);
         }
     }
     visit_runs(faceting, add_face);
@@ -224,11 +224,12 @@ silt_status facets_find(struct mesher *mesher, silt_error *error)
     struct faceting faceting = {mesher, cells, offsets->values,
                                 allocate(snapshot->count, 3 * sizeof(double)),
                                 allocate(snapshot->count, sizeof(double))};
+    struct near_pairs pairs = {0};
     const silt_status status =
-        faceting.rest && faceting.reach ? find_faces(&faceting, error) : FAIL_MEMORY(error);
+        faceting.rest && faceting.reach ? find_faces(&faceting, &pairs, error) : FAIL_MEMORY(error);
     free(faceting.rest);
     free(faceting.reach);
-    near_pairs_free(&faceting.pairs);
+    near_pairs_free(&pairs);
     free(faceting.meetings.items);
     free(faceting.fits.items);
     return status;

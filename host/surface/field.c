@@ -2,8 +2,8 @@
 #include "base/vector.h"
 #include "surface/internal.h"
 
-#define RIVAL_MARGIN 1.25F // two fragments stop short of where their fields are equal
-#define GHOST_LIMIT 6.0F   // times the own field, so that ghosts make no mud by themselves
+#define RIVAL_MARGIN 1.6F // two fragments stop short of where their fields are equal
+#define GHOST_LIMIT 40.0F // times the own field, so that ghosts make no mud by themselves
 
 enum {
     MOST_NODES = BLOCK_CELLS + 3

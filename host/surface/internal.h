@@ -1,5 +1,5 @@
 // The mesher's stages. Grains are sorted into bodies, and each body is meshed on a grid of its own,
-// which exists only a block at a time. docs/engine.md gives the method.
+// which exists only a block at a time. docs/export.md gives the method.
 #pragma once
 
 #include "base/list.h"
