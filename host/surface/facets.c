@@ -44,15 +44,17 @@ static int compare_meetings(const void *first, const void *second)
 static void visit_runs(struct faceting *faceting,
                        void (*visit)(struct faceting *, const struct meeting *, size_t))
 {
-    list_sort(&faceting->meetings, sizeof(struct meeting), compare_meetings);
-    const struct meeting *all = faceting->meetings.items;
-    for (size_t first = 0, end = 1; first < faceting->meetings.count; first = end++) {
-        while (end < faceting->meetings.count && all[end].group == all[first].group &&
+    struct list meetings = faceting->meetings;
+    faceting->meetings = (struct list){.failed = meetings.failed};
+    list_sort(&meetings, sizeof(struct meeting), compare_meetings);
+    const struct meeting *all = meetings.items;
+    for (size_t first = 0, end = 1; first < meetings.count; first = end++) {
+        while (end < meetings.count && all[end].group == all[first].group &&
                all[end].cell == all[first].cell)
             end++;
         visit(faceting, all + first, end - first);
     }
-    faceting->meetings.count = 0;
+    free(meetings.items);
 }
 
 static void add_part(struct faceting *faceting, const struct meeting *run, size_t count)
