@@ -3,5 +3,6 @@ case_sources = embed.process(
   'cases/lj-liquid.yaml',
   'cases/lj-mixed.yaml',
   'cases/lj-wide.yaml',
+  'cases/mud-dry.yaml',
   'cases/mud-wet.yaml',
 )

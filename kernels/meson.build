@@ -5,4 +5,10 @@ embed = generator(
   depfile: '@BASENAME@_source.d',
 )
 
-kernel_sources = embed.process('forces/pair.cl', 'motion/motion.cl', 'neighbors/neighbors.cl')
+kernel_sources = embed.process(
+  'forces/pair.cl',
+  'material/bonds.cl',
+  'material/soak.cl',
+  'motion/motion.cl',
+  'neighbors/neighbors.cl',
+)

@@ -3,36 +3,6 @@
 
 #define STILL "time: {dt: 0.1, steps: 0}\n"
 
-// The least distance between two particles, over the sum of their radii. `period` is along x.
-static double closest_approach(silt_simulation *simulation, double period)
-{
-    double *position = read_field(simulation, "position");
-    double *radius = read_field(simulation, "radius");
-    double closest = INFINITY;
-    for (size_t i = 0; i < silt_simulation_count(simulation); i++) {
-        for (size_t j = 0; j < i; j++) {
-            double delta[3];
-            for (int axis = 0; axis < 3; axis++)
-                delta[axis] = position[3 * i + axis] - position[3 * j + axis];
-            delta[0] = period > 0 ? remainder(delta[0], period) : delta[0];
-            closest = fmin(closest, vector_length(delta) / (radius[i] + radius[j]));
-        }
-    }
-    free(position);
-    free(radius);
-    return closest;
-}
-
-static double solid_volume(silt_simulation *simulation)
-{
-    double *radius = read_field(simulation, "radius");
-    double volume = 0;
-    for (size_t i = 0; i < silt_simulation_count(simulation); i++)
-        volume += 4 * M_PI / 3 * pow(radius[i], 3);
-    free(radius);
-    return volume;
-}
-
 // How deep a point lies in each of the shapes below.
 static double depth_in_box(const double p[3])
 {

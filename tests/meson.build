@@ -5,7 +5,23 @@ endif
 
 support = static_library('support', 'support.c', dependencies: [core_dependency, cmocka])
 
-foreach name : ['api', 'contact', 'csv', 'drag', 'emit', 'mesh', 'motion', 'neighbors', 'pair', 'scene']
+names = [
+  'api',
+  'bonds',
+  'clump',
+  'colliders',
+  'contact',
+  'csv',
+  'drag',
+  'emit',
+  'mesh',
+  'motion',
+  'neighbors',
+  'pair',
+  'scene',
+  'water',
+]
+foreach name : names
   program = executable(name, name + '.c', link_with: support, dependencies: [core_dependency, cmocka])
   test(name, program, timeout: 3000)
 endforeach

@@ -118,17 +118,17 @@ static void doubtful_scenes_get_warnings(void **state)
         {TIME, "no particles"},
         {TIME "gravity: [0, 0, -10]\ncolliders: [{type: plane}]\nemitters: [{type: points, points: "
               "[{position: [0, 0, 1], radius: 0.01}]}]",
-         "time.dt: this step is too long for planes to be hard"},
+         "time.dt: this step is too long for colliders to be hard"},
         {TIME "materials: {a: {epsilon: 1}}\nemitters: [{type: points, points: [{position: [0, 0, "
               "1e9], radius: 1}]}]",
          "less precise"},
         {TIME "emitters: [{type: points, points: [{position: [0, 0, 0]}]}]",
          "have no radius, and get 0.5"},
-        {TIME POINT "colliders: [{type: plane}]", "deep in a plane"},
+        {TIME POINT "colliders: [{type: plane}]", "deep in a collider"},
         {TIME "emitters: [{type: sphere, diameter: 9, radius: 1, at: 5}]",
          "the run ends before this emitter fires"},
         {TIME "emitters: [{type: sphere, diameter: 9, radius: 1}]\ncolliders: [{type: plane}]",
-         "a plane is in the way"},
+         "a collider is in the way"},
         {TIME "materials: {a: {epsilon: 1}}\nemitters: [{type: lattice, cells: [2, 1, 1], spacing: "
               "1, radius: 1}]",
          "fly apart violently"},

@@ -5,21 +5,26 @@
 
 static void print_values(const struct key *key)
 {
-    static const char *const forms[] = {[KEY_NUMBER] = "a number",
-                                        [KEY_INTEGER] = "a whole number",
-                                        [KEY_VECTOR] = "3 numbers",
-                                        [KEY_INTEGERS] = "3 whole numbers",
-                                        [KEY_WET_DRY] = "`{wet, dry}` or a number",
-                                        [KEY_BOOLEAN] = "true or false",
-                                        [KEY_CHOICE] = "",
-                                        [KEY_CHOICES] = "a list of ",
-                                        [KEY_FIELDS] = "a list of [fields](#fields)",
-                                        [KEY_NAME] = "a name",
-                                        [KEY_PATH] = "a path",
-                                        [KEY_ATTRIBUTES] = "see [fields](#fields)",
-                                        [KEY_BLOCK] = "a map of ",
-                                        [KEY_LIST] = "a list of ",
-                                        [KEY_NAMED] = "named "};
+    static const char *const forms[] = {
+        [KEY_NUMBER] = "a number",
+        [KEY_INTEGER] = "a whole number",
+        [KEY_VECTOR] = "3 numbers",
+        [KEY_INTEGERS] = "3 whole numbers",
+        [KEY_WET_DRY] = "`{wet, dry}` or a number",
+        [KEY_RANGE] = "`[low, high]` or a number",
+        [KEY_POINTS] = "a list of points",
+        [KEY_TRACK] = "[keyframes](scenes.md#keyframes) or a number",
+        [KEY_VECTOR_TRACK] = "[keyframes](scenes.md#keyframes) or 3 numbers",
+        [KEY_BOOLEAN] = "true or false",
+        [KEY_CHOICE] = "",
+        [KEY_CHOICES] = "a list of ",
+        [KEY_FIELDS] = "a list of [fields](#fields)",
+        [KEY_NAME] = "a name",
+        [KEY_PATH] = "a path",
+        [KEY_ATTRIBUTES] = "see [fields](#fields)",
+        [KEY_BLOCK] = "a map of ",
+        [KEY_LIST] = "a list of ",
+        [KEY_NAMED] = "named "};
     struct text choices = {0};
     if (key->choices)
         text_add_choices(&choices, key->choices);

@@ -54,7 +54,9 @@ void step(silt_simulation *simulation, int64_t steps)
 double *read_field(silt_simulation *simulation, const char *field)
 {
     silt_error error;
-    const size_t capacity = 4 * silt_simulation_count(simulation);
+    const size_t capacity = strcmp(field, "bonds") == 0
+                                ? 2 * (size_t)observable(simulation, "bond_count")
+                                : 6 * silt_simulation_count(simulation);
     double *values = allocate(capacity, sizeof *values);
     expect_ok(values ? silt_simulation_read(simulation, field, values, capacity, &error)
                      : FAIL_MEMORY(&error),
@@ -68,6 +70,35 @@ double read_one(silt_simulation *simulation, const char *field, size_t k)
     const double value = values[k];
     free(values);
     return value;
+}
+
+double closest_approach(silt_simulation *simulation, double period)
+{
+    double *position = read_field(simulation, "position");
+    double *radius = read_field(simulation, "radius");
+    double closest = INFINITY;
+    for (size_t i = 0; i < silt_simulation_count(simulation); i++) {
+        for (size_t j = 0; j < i; j++) {
+            double delta[3];
+            for (int axis = 0; axis < 3; axis++)
+                delta[axis] = position[3 * i + axis] - position[3 * j + axis];
+            delta[0] = period > 0 ? remainder(delta[0], period) : delta[0];
+            closest = fmin(closest, vector_length(delta) / (radius[i] + radius[j]));
+        }
+    }
+    free(position);
+    free(radius);
+    return closest;
+}
+
+double solid_volume(silt_simulation *simulation)
+{
+    double *radius = read_field(simulation, "radius");
+    double volume = 0;
+    for (size_t i = 0; i < silt_simulation_count(simulation); i++)
+        volume += 4 * M_PI / 3 * pow(radius[i], 3);
+    free(radius);
+    return volume;
 }
 
 static double take_number(silt_report *report, const char *name)

@@ -33,6 +33,10 @@ double read_one(silt_simulation *simulation, const char *field, size_t k);
 double observable(silt_simulation *simulation, const char *name);
 double statistic(const silt_simulation *simulation, const char *name);
 
+// The least distance between two particles, over the sum of their radii. `period` is along x.
+double closest_approach(silt_simulation *simulation, double period);
+double solid_volume(silt_simulation *simulation);
+
 // Checks a scene. Returns its error or else its warnings, in storage that the next call reuses.
 const char *complaints(silt_status expected, const char *format, ...) PRINTF_LIKE(2, 3);
 

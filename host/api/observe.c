@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "api/simulation.h"
+#include "model/state.h"
 
 static silt_status refuse_field(const char *name, silt_error *error)
 {
@@ -14,10 +15,59 @@ static silt_status refuse_field(const char *name, silt_error *error)
     return SILT_BAD_INPUT;
 }
 
+static silt_status refuse_room(const char *name, size_t size, size_t capacity, silt_error *error)
+{
+    return FAIL(error, SILT_BAD_INPUT, "'%s' has %zu values, and there is room for %zu", name, size,
+                capacity);
+}
+
+struct bond_reading {
+    int32_t *ids;
+    double *values;
+    size_t capacity;
+    size_t size;
+};
+
+static silt_status read_bond(const struct bond *bond, void *context, silt_error *error)
+{
+    (void)error;
+    struct bond_reading *reading = context;
+    for (int end = 0; end < 2; end++, reading->size++)
+        if (reading->size < reading->capacity)
+            reading->values[reading->size] = reading->ids[bond->rows[end]];
+    return SILT_OK;
+}
+
+static silt_status read_bonds(struct backend *backend, struct bond_reading reading,
+                              silt_error *error)
+{
+    silt_status status = state_read_ids(backend, &reading.ids, error);
+    if (status == SILT_OK)
+        status = backend->operations->visit_bonds(backend, read_bond, &reading, error);
+    free(reading.ids);
+    TRY(status);
+    return reading.size > reading.capacity
+               ? refuse_room("bonds", reading.size, reading.capacity, error)
+               : SILT_OK;
+}
+
+static silt_status read_fragments(struct backend *backend, double *values, silt_error *error)
+{
+    int32_t *labels = NULL;
+    const silt_status status = state_label_fragments(backend, &labels, error);
+    for (size_t i = 0; i < backend->count && status == SILT_OK; i++)
+        values[i] = labels[i];
+    free(labels);
+    return status;
+}
+
 silt_status silt_simulation_read(silt_simulation *simulation, const char *field, double *values,
                                  size_t capacity, silt_error *error)
 {
     TRY(simulation_check(simulation, error));
+    struct backend *backend = simulation->backend;
+    if (strcmp(field, "bonds") == 0)
+        return read_bonds(backend, (struct bond_reading){NULL, values, capacity}, error);
     const struct model *model = &simulation->plan.model;
     const bool images = strcmp(field, "image") == 0;
     const int found = images ? FIELD_POSITION : field_find(field, TRAIT_OUTPUT);
@@ -26,12 +76,13 @@ silt_status silt_simulation_read(silt_simulation *simulation, const char *field,
     if (!model_uses(model, found))
         return FAIL(error, SILT_BAD_INPUT,
                     "the scene does not use '%s'; add it to output.fields to read it", field);
-    const size_t size = simulation->count * (size_t)model->width[found];
+    const size_t size = backend->count * (size_t)model->width[found];
     if (capacity < size)
-        return FAIL(error, SILT_BAD_INPUT, "'%s' has %zu values, and there is room for %zu", field,
-                    size, capacity);
+        return refuse_room(field, size, capacity, error);
+    if (found == FIELD_FRAGMENT)
+        return read_fragments(backend, values, error);
     if (size)
-        TRY(simulation->backend->operations->read(simulation->backend, found, values, error));
+        TRY(backend->operations->read(backend, found, 0, backend->count, values, error));
     for (size_t k = 0; k < size && found == FIELD_POSITION; k++) {
         double image = 0;
         const double wrapped =
@@ -45,12 +96,16 @@ silt_status simulation_observe(silt_simulation *simulation, struct observation *
                                silt_error *error)
 {
     TRY(simulation_check(simulation, error));
-    const double count = (double)simulation->count;
+    const double count = (double)simulation->backend->count;
     *observation =
         (struct observation){.step = simulation->step,
                              .time = (double)simulation->step * simulation->plan.model.dt,
-                             .particle_count = count};
+                             .particle_count = count,
+                             .born_count = (double)simulation->born,
+                             .removed_count = (double)simulation->eroded,
+                             .removed_by_erosion = (double)simulation->eroded};
     TRY(simulation->backend->operations->total(simulation->backend, &observation->totals, error));
+    observation->mean_water = count > 0 ? observation->totals.water / count : 1;
     observation->temperature =
         count > 1 ? 2 * observation->totals.kinetic_energy / (3 * count - 3) : 0;
     return SILT_OK;
@@ -80,7 +135,7 @@ silt_status silt_simulation_describe(const silt_simulation *simulation, silt_rep
     tree *root = tree_create(SILT_MAP);
     tree_add_text(root, "device", simulation->backend->device_name);
     tree_add_text(root, "kernels", simulation->backend->kernels);
-    tree_add_number(root, "particles", (double)simulation->count);
+    tree_add_number(root, "particles", (double)simulation->backend->count);
     tree_add_number(root, "dt", simulation->plan.model.dt);
     tree_add_number(root, "step", (double)simulation->step);
     tree_add_number(root, "steps", (double)simulation->plan.model.schedule.steps);

@@ -24,7 +24,7 @@ silt_status simulation_step_to(silt_simulation *simulation, int64_t target, stru
             (double)steps * SECONDS_PER_STRIDE / (clock_seconds() - start + 1e-9);
         pace->stride = (int64_t)fmin(fitting, 4 * (double)pace->stride + 4);
         const silt_progress progress = {simulation->step, simulation->plan.model.schedule.steps,
-                                        (int64_t)simulation->count, pace->frames};
+                                        (int64_t)simulation->backend->count, pace->frames};
         if (options->progress && !options->progress(&progress, options->context))
             return FAIL(error, SILT_STOPPED, "stopped at step %lld", (long long)simulation->step);
     }
@@ -35,33 +35,22 @@ silt_status silt_simulation_write_frame(silt_simulation *simulation, const char 
                                         silt_error *error)
 {
     const struct provenance provenance = simulation_provenance(simulation);
-    struct frame frame = {0};
-    silt_status status = simulation_observe(simulation, &frame.observation, error);
+    struct frame frame = {.backend = simulation->backend, .sites = simulation->sites};
+    TRY(simulation_observe(simulation, &frame.observation, error));
+    struct draft draft = {0};
+    silt_status status = draft_open(&draft, path, error);
     if (status == SILT_OK)
-        status =
-            simulation_read(simulation, provenance.model->output.fields, &frame.particles, error);
-    if (status == SILT_OK)
-        status = frame_write(&provenance, &frame, path, error);
-    particles_free(&frame.particles);
-    return status;
+        status = frame_write(&provenance, &frame, &draft, error);
+    return draft_finish(&draft, status, error);
 }
 
 static silt_status record(silt_simulation *simulation, struct recorder *recorder, bool with_frame,
                           silt_error *error)
 {
-    struct frame frame = {0};
+    struct frame frame = {.backend = simulation->backend, .sites = simulation->sites};
     TRY(simulation_observe(simulation, &frame.observation, error));
     TRY(recorder_add_row(recorder, &frame.observation, error));
-    if (!with_frame)
-        return SILT_OK;
-    // First, so that there is never more than one frame in memory.
-    TRY(recorder_wait(recorder, error));
-    const silt_status status =
-        simulation_read(simulation, simulation->plan.model.output.fields, &frame.particles, error);
-    if (status == SILT_OK)
-        recorder_add_frame(recorder, &frame);
-    particles_free(&frame.particles);
-    return status;
+    return with_frame ? recorder_add_frame(recorder, &frame, error) : SILT_OK;
 }
 
 static silt_status run(silt_simulation *simulation, struct recorder *recorder, silt_error *error)

@@ -74,7 +74,7 @@ static void describe_plan(struct plan *plan, tree *root)
             continue;
         count += (double)batch->particles.count;
         written += (double)batch->particles.count *
-                   (frames - ceil((double)batch->step / schedule->steps_per_frame));
+                   (frames - (double)schedule_frames_before(schedule, batch->step));
     }
     double host_values = 0;
     for (int field = 0; field < FIELD_COUNT; field++)

@@ -89,9 +89,11 @@ static silt_status run_trial(silt_simulation *simulation, struct trial *trial, s
         options.device = side == DEVICE ? simulation->device : "reference";
         options.kernels = side == DEVICE ? simulation->backend->kernels : NULL;
         TRY(silt_simulation_copy(simulation, &options, &trial->sides[side], error));
-        TRY(simulation_read(trial->sides[side], NULL, &trial->before[side], error));
-        TRY(silt_simulation_step(trial->sides[side], STEPS, error));
-        TRY(simulation_read(trial->sides[side], NULL, &trial->after[side], error));
+        TRY(simulation_read(trial->sides[side], &trial->before[side], error));
+        // With no births or removals, so that the rows stay the same grains.
+        struct backend *backend = trial->sides[side]->backend;
+        TRY(backend->operations->advance(backend, STEPS, error));
+        TRY(simulation_read(trial->sides[side], &trial->after[side], error));
     }
     return SILT_OK;
 }
@@ -106,7 +108,7 @@ static silt_status compare_here(silt_simulation *simulation, tree *points, bool 
         measure(&simulation->plan.model, &trial, errors);
         tree *point = tree_add(points, NULL, SILT_MAP);
         tree_add_number(point, "step", (double)simulation->step);
-        tree_add_number(point, "particles", (double)simulation->count);
+        tree_add_number(point, "particles", (double)simulation->backend->count);
         for (int k = 0; k < 3; k++) {
             tree_add_number(point, ERRORS[k].name, errors[k]);
             *passed &= errors[k] <= ERRORS[k].tolerance;

@@ -19,6 +19,11 @@ static inline void vector_subtract(const double a[3], const double b[3], double 
         out[axis] = a[axis] - b[axis];
 }
 
+static inline double vector_distance(const double a[3], const double b[3])
+{
+    return vector_length((const double[3]){a[0] - b[0], a[1] - b[1], a[2] - b[2]});
+}
+
 static inline void vector_cross(const double a[3], const double b[3], double out[3])
 {
     out[0] = a[1] * b[2] - a[2] * b[1];

@@ -7,7 +7,7 @@
 #include "cli/cli.h"
 
 extern const char source_lj_liquid[], source_lj_mixed[], source_lj_wide[], source_mud_wet[],
-    source_drag[];
+    source_mud_dry[], source_drag[];
 
 // A case's time.steps is its warm-up.
 static const struct {
@@ -15,7 +15,7 @@ static const struct {
     const char *text;
 } CASES[] = {
     {"lj-liquid", source_lj_liquid}, {"lj-mixed", source_lj_mixed}, {"lj-wide", source_lj_wide},
-    {"mud-wet", source_mud_wet},     {"drag", source_drag},
+    {"mud-wet", source_mud_wet},     {"mud-dry", source_mud_dry},   {"drag", source_drag},
 };
 
 enum {
@@ -244,7 +244,8 @@ const struct command BENCH_COMMAND = {
     .details =
         "Times whole steps, list rebuilds included, after a warm-up. From the same state it also\n"
         "times each stage, and the reference on one thread. It writes no frames.\n"
-        "The cases are lj-liquid, lj-mixed, lj-wide, mud-wet and drag; the default is all of them.",
+        "The cases are lj-liquid, lj-mixed, lj-wide, mud-wet, mud-dry and drag; the default is "
+        "all.",
     .example = "silt bench lj-liquid --set 'emitters.0.cells=[63, 63, 63]'",
     .options = TAKES(DEVICE) | TAKES(KERNELS) | TAKES(SET) | TAKES(WARMUP) | TAKES(STEPS) |
                TAKES(BRIEF) | TAKES(JSON),

@@ -99,16 +99,27 @@ silt_status buffer_create(struct device *device, struct buffer *buffer, size_t s
     return SILT_OK;
 }
 
+static silt_status map(struct device *device, const struct buffer *buffer, cl_map_flags flags,
+                       void **bytes, silt_error *error)
+{
+    cl_int code = CL_SUCCESS;
+    *bytes = clEnqueueMapBuffer(device->queue, buffer->handle, CL_TRUE, flags, 0, buffer->size, 0,
+                                NULL, NULL, &code);
+    return check(code, "map", "a buffer", error);
+}
+
 silt_status buffer_map_zeroed(struct device *device, const struct buffer *buffer, void **bytes,
                               silt_error *error)
 {
-    cl_int code = CL_SUCCESS;
-    *bytes =
-        clEnqueueMapBuffer(device->queue, buffer->handle, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,
-                           0, buffer->size, 0, NULL, NULL, &code);
-    TRY(check(code, "map", "a buffer", error));
+    TRY(map(device, buffer, CL_MAP_WRITE_INVALIDATE_REGION, bytes, error));
     memset(*bytes, 0, buffer->size);
     return SILT_OK;
+}
+
+silt_status buffer_map(struct device *device, const struct buffer *buffer, void **bytes,
+                       silt_error *error)
+{
+    return map(device, buffer, CL_MAP_READ, bytes, error);
 }
 
 silt_status buffer_unmap(struct device *device, const struct buffer *buffer, void *bytes,

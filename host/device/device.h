@@ -33,6 +33,10 @@ silt_status buffer_create(struct device *device, struct buffer *buffer, size_t s
 // whole, which is also the only kind of write that Oclgrind's check of uninitialised reads follows.
 silt_status buffer_map_zeroed(struct device *device, const struct buffer *buffer, void **bytes,
                               silt_error *error);
+// Lends all of a buffer to the host for reading, until buffer_unmap. It waits for the queue to
+// empty.
+silt_status buffer_map(struct device *device, const struct buffer *buffer, void **bytes,
+                       silt_error *error);
 silt_status buffer_unmap(struct device *device, const struct buffer *buffer, void *bytes,
                          silt_error *error);
 // Both wait for the queue to empty.

@@ -1,6 +1,7 @@
 // Emitters: from a description to batches of particles, and from batches into a run.
 #pragma once
 
+#include "geometry/shape.h"
 #include "model/model.h"
 #include "model/particles.h"
 #include "scene/description.h"
@@ -9,25 +10,34 @@
 struct batch {
     struct particles particles;
     size_t emitter;
+    size_t drop;
     double at;
     int64_t step;
     bool clear; // its grains overlap nothing, and give way to any that are there first
+    bool lifts; // it rises clear of those, if it can
+    double likely_lift;
 };
 
 struct emission {
     const struct description *scene;
-    const struct model *model; // its space, planes and pair law
+    const struct model *model; // its space, colliders and pair law
     tree *warnings;
 };
 
+// How many batches an emitter gives.
+static inline size_t emitter_drops(const struct emitter *emitter)
+{
+    return emitter->type == EMITTER_CLUMP ? (size_t)emitter->clump.drops : 1;
+}
+
 // Fills a zeroed batch. Attributes that nothing gives are left absent, or NaN.
-silt_status emit_batch(const struct emission *emission, size_t emitter, struct batch *batch,
-                       silt_error *error);
+silt_status emit_batch(const struct emission *emission, size_t emitter, size_t drop,
+                       struct batch *batch, silt_error *error);
 
 // Moves a batch's particles to the end of a set, and numbers them. `skipped` counts those that
 // gave way.
-silt_status batch_join(struct batch *batch, const struct space *space, struct particles *particles,
-                       size_t *skipped, silt_error *error);
+silt_status batch_join(struct batch *batch, const struct model *model, size_t first_id,
+                       struct particles *particles, size_t *skipped, silt_error *error);
 
 struct closest {
     double ratio; // r / σ
@@ -45,6 +55,11 @@ enum overlap {
 silt_status overlap_find(const struct model *model, const struct particles *particles,
                          size_t first_new, struct closest *closest, silt_error *error);
 enum overlap overlap_describe(const struct closest *closest, silt_error *description);
+
+// Counts the particles whose centres are within this share of their radius of a collider. It also
+// marks them in `marks`, unless that is NULL, and does not count those that are marked already.
+size_t overlap_with_colliders(const struct model *model, double time,
+                              const struct particles *particles, double share, bool *marks);
 
 // The edge of a lattice's cell.
 silt_status lattice_spacing(const struct emitter *emitter, double *spacing, silt_error *error);

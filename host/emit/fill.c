@@ -1,4 +1,4 @@
-// The box, sphere and cylinder emitters, which fill a shape with a dense random packing.
+// Fills a shape with a dense random packing, as the box, sphere and cylinder emitters do.
 #include "base/memory.h"
 #include "emit/internal.h"
 #include "geometry/packing.h"
@@ -8,9 +8,15 @@ enum {
     SHRINK_TRIES = 20
 };
 
-static double ball_volume(double radius)
+silt_status fill_check_period(const struct source *source, int axis, double width,
+                              silt_error *error)
 {
-    return 4 * M_PI / 3 * radius * radius * radius;
+    const double period = source->emission->model->space.period[axis];
+    if (period > 0 && width > period * (1 + 1e-9))
+        return REJECT(source->emitter->node, error,
+                      "the shape is %g wide along %c, where space repeats every %g", width,
+                      'x' + axis, period);
+    return SILT_OK;
 }
 
 static silt_status shape_of(const struct source *source, struct shape *shape, silt_error *error)
@@ -40,10 +46,7 @@ static silt_status shape_of(const struct source *source, struct shape *shape, si
     for (int axis = 0; axis < 3; axis++) {
         const double period = source->emission->model->space.period[axis];
         const double width = 2 * shape_half_extent(shape, axis);
-        if (period > 0 && width > period * (1 + 1e-9))
-            return REJECT(emitter->node, error,
-                          "the shape is %g wide along %c, where space repeats every %g", width,
-                          'x' + axis, period);
+        TRY(fill_check_period(source, axis, width, error));
         shape->endless[axis] =
             shape->kind == SHAPE_BOX && period > 0 && width > period * (1 - 1e-9);
     }
@@ -101,32 +104,21 @@ static silt_status pack(const struct source *source, const struct shape *shape, 
             *particles_row(particles, FIELD_WATER, i) = draw_water(source, i);
         left_out[i] = false;
     }
-    TRY(packing_place(shape, &source->emission->model->space,
-                      random_purpose(source->stream, "position"), particles->count,
+    packing_scatter(shape, random_purpose(source->stream, "position"), particles->count,
+                    particles->values[FIELD_POSITION]);
+    TRY(packing_relax(shape, &source->emission->model->space, particles->count,
                       particles->values[FIELD_RADIUS], particles->values[FIELD_POSITION], left_out,
                       error));
     *missing = 0;
-    for (size_t i = 0; i < particles->count; i++)
-        *missing += left_out[i];
-    return SILT_OK;
-}
-
-static void leave_out_buried(const struct source *source, bool *left_out)
-{
-    const struct model *model = source->emission->model;
-    const struct particles *particles = source->particles;
-    size_t buried = 0;
     for (size_t i = 0; i < particles->count; i++) {
-        for (int p = 0; p < model->plane_count && !left_out[i]; p++) {
-            left_out[i] =
-                plane_height(&model->planes[p], particles_row(particles, FIELD_POSITION, i)) <
-                (1 - 1e-6) * *particles_row(particles, FIELD_RADIUS, i);
-            buried += left_out[i];
-        }
+        double normal[3];
+        // A mesh can have parts that are too narrow for a grain.
+        left_out[i] |= shape->kind == SHAPE_FIELD &&
+                       shape_depth(shape, particles_row(particles, FIELD_POSITION, i), normal) <
+                           0.9 * *particles_row(particles, FIELD_RADIUS, i);
+        *missing += left_out[i];
     }
-    if (buried)
-        document_warn(source->emission->warnings, source->emitter->node,
-                      "%zu of its grains are left out, where a plane is in the way", buried);
+    return SILT_OK;
 }
 
 static silt_status reject_count(const struct source *source, double fills, silt_error *error)
@@ -148,27 +140,28 @@ static silt_status fill(const struct source *source, const struct shape *shape, 
     }
     if (missing && given(source->emitter->count))
         return reject_count(source, (double)(source->particles->count - missing), error);
-    leave_out_buried(source, left_out);
-    particles_remove(source->particles, left_out);
-    return SILT_OK;
+    const size_t buried = overlap_with_colliders(source->emission->model, source->batch->at,
+                                                 source->particles, 1 - 1e-6, left_out);
+    if (buried)
+        document_warn(source->emission->warnings, source->emitter->node,
+                      "%zu of its grains are left out, where a collider is in the way", buried);
+    return particles_remove(source->particles, left_out, error);
 }
 
-silt_status fill_emit(const struct source *source, silt_error *error)
+silt_status fill_shape(const struct source *source, const struct shape *shape, silt_error *error)
 {
     const struct emitter *emitter = source->emitter;
-    struct shape shape;
-    TRY(shape_of(source, &shape, error));
     const double largest = emitter_largest_radius(emitter);
     if (!given(largest) && !given(emitter->count))
         return REJECT(emitter->node, error,
                       "give the grains' 'radius' or 'grain_radius', or their 'count'");
-    if (largest > shape_inner_radius(&shape) * (1 + 1e-12))
+    if (largest > shape_inner_radius(shape) * (1 + 1e-12))
         return REJECT(
             emitter->node, error,
             "grains of radius %g do not fit in a shape that is %g across ('radius' is the "
             "size of a grain, not of the shape)",
-            largest, 2 * shape_inner_radius(&shape));
-    const double fills = given(largest) ? count_that_fills(source, &shape) : emitter->count;
+            largest, 2 * shape_inner_radius(shape));
+    const double fills = given(largest) ? count_that_fills(source, shape) : emitter->count;
     if (emitter->count > 1.15 * fills + 8)
         return reject_count(source, fills, error);
 
@@ -177,8 +170,14 @@ silt_status fill_emit(const struct source *source, silt_error *error)
     if (given(emitter->attributes.values[FIELD_WATER][0]))
         TRY(particles_add_field(source->particles, FIELD_WATER, 1, error));
     bool *left_out = allocate(source->particles->count, sizeof *left_out);
-    const silt_status status =
-        left_out ? fill(source, &shape, left_out, error) : FAIL_MEMORY(error);
+    const silt_status status = left_out ? fill(source, shape, left_out, error) : FAIL_MEMORY(error);
     free(left_out);
     return status;
+}
+
+silt_status fill_emit(const struct source *source, silt_error *error)
+{
+    struct shape shape;
+    TRY(shape_of(source, &shape, error));
+    return fill_shape(source, &shape, error);
 }

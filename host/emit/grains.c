@@ -1,4 +1,4 @@
-// Completes an emitter's rows: its attributes where a row has none, then the material's laws.
+// Completes an emitter's rows: its attributes where a row has none, then sizes and masses.
 #include "emit/internal.h"
 
 static const double DEFAULT_RADIUS = 0.5;
@@ -104,43 +104,6 @@ static silt_status complete_sizes(const struct source *source, silt_error *error
     return SILT_OK;
 }
 
-// Stores a value, adding its field only once one is not zero.
-static silt_status store(struct particles *particles, enum field field, size_t i, double value,
-                         silt_error *error)
-{
-    if (!(value > 0))
-        return SILT_OK;
-    TRY(particles_add_field(particles, field, 1, error));
-    *particles_row(particles, field, i) = value;
-    return SILT_OK;
-}
-
-static silt_status apply_material(const struct source *source, size_t i, silt_error *error)
-{
-    const struct material *material = source->material;
-    struct particles *particles = source->particles;
-    const double water = water_of(particles, i);
-    const double radius = *particles_row(particles, FIELD_RADIUS, i);
-    const double wetness =
-        most_water(material) > 1 ? fmin((water - 1) / (most_water(material) - 1), 1) : 0;
-    const bool stress = given(material->cohesion[DRY]);
-    const double *strength = stress ? material->cohesion : material->epsilon;
-    const double epsilon = (strength[DRY] + (strength[WET] - strength[DRY]) * wetness) *
-                           (stress ? 8 * radius * radius * radius : 1);
-    *particles_row(particles, FIELD_SPECIES, i) = source->emitter->species;
-    TRY(store(particles, FIELD_VISCOSITY, i, material->viscosity * water, error));
-    if (!(epsilon > 0))
-        return SILT_OK;
-    TRY(store(particles, FIELD_EPSILON, i, epsilon, error));
-    // Critical for two like grains, whose reduced mass is m/2.
-    const double critical = sqrt(2 * *particles_row(particles, FIELD_MASS, i) *
-                                 pair_stiffness(&source->emission->model->pair, epsilon, radius));
-    const struct surface *surface = &material->surface;
-    return store(particles, FIELD_DAMPING, i,
-                 given(surface->damping) ? surface->damping : surface->damping_ratio * critical,
-                 error);
-}
-
 static void normalize_orientations(const struct particles *particles)
 {
     for (size_t i = 0; i < particles->count && particles->values[FIELD_ORIENT]; i++) {
@@ -194,7 +157,7 @@ silt_status grains_complete(const struct source *source, silt_error *error)
     TRY(check_water(source, error));
     TRY(complete_sizes(source, error));
     for (size_t i = 0; i < particles->count; i++)
-        TRY(apply_material(source, i, error));
+        *particles_row(particles, FIELD_SPECIES, i) = source->emitter->species;
     normalize_orientations(particles);
     if (source->emitter->temperature > 0 && particles->count > 1)
         add_temperature(source);

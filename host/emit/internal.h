@@ -11,12 +11,35 @@ struct source {
     const struct emitter *emitter;
     const struct material *material;
     uint64_t stream;
+    struct batch *batch;
     struct particles *particles;
 };
 
 // Each gives the rows their positions, and whatever else it knows of them.
 silt_status lattice_emit(const struct source *source, silt_error *error);
 silt_status fill_emit(const struct source *source, silt_error *error);
+silt_status mesh_emit(const struct source *source, silt_error *error);
+silt_status clump_emit(const struct source *source, silt_error *error);
+silt_status file_emit(const struct source *source, silt_error *error);
+
+// fill.c: fills a shape with a dense random packing.
+silt_status fill_shape(const struct source *source, const struct shape *shape, silt_error *error);
+// Refuses a shape that would overlap its own periodic copy.
+silt_status fill_check_period(const struct source *source, int axis, double width,
+                              silt_error *error);
+
+// join.c: raises a batch until it touches no collider and none of the `others`. If no height will
+// do, it stays.
+silt_status batch_lift(struct batch *batch, const struct model *model,
+                       const struct particles *others, bool *clear, silt_error *error);
+
+// Against gravity, or +z.
+static inline void model_up(const struct model *model, double up[3])
+{
+    const double gravity = vector_length(model->gravity);
+    for (int axis = 0; axis < 3; axis++)
+        up[axis] = gravity > 0 ? -model->gravity[axis] / gravity : axis == 2;
+}
 
 // Makes `count` rows with positions to fill in, unless they could not fit in memory.
 silt_status source_reserve(const struct source *source, double count, silt_error *error);
@@ -41,5 +64,5 @@ static inline double emitter_largest_radius(const struct emitter *emitter)
            (given(values[FIELD_WATER][1]) ? values[FIELD_WATER][1] : 1);
 }
 
-// grains.c: applies the emitter's attributes and the material's laws to the rows.
+// grains.c: applies the emitter's attributes to the rows, and gives them sizes and masses.
 silt_status grains_complete(const struct source *source, silt_error *error);

@@ -1,4 +1,4 @@
-// Finds pairs that are born too close together.
+// Finds grains that are born too close to each other, or to a collider.
 #include "base/memory.h"
 #include "emit/emit.h"
 #include "geometry/near_pairs.h"
@@ -45,4 +45,24 @@ enum overlap overlap_describe(const struct closest *closest, silt_error *descrip
               "particles %zu and %zu start only %.2f σ apart, and will fly apart violently",
               closest->first, closest->second, closest->ratio);
     return closest->ratio < 0.8 ? OVERLAP_DEEP : OVERLAP_SLIGHT; // at 0.8 σ, 40 well depths
+}
+
+size_t overlap_with_colliders(const struct model *model, double time,
+                              const struct particles *particles, double share, bool *marks)
+{
+    struct pose poses[MOST_OBSTACLES];
+    for (int k = 0; k < model->obstacle_count; k++)
+        poses[k] = obstacle_pose(&model->obstacles[k], time, 0);
+    size_t count = 0;
+    for (size_t i = 0; i < particles->count; i++) {
+        bool within = false;
+        for (int k = 0; k < model->obstacle_count && !within; k++)
+            within = obstacle_nearest(&model->obstacles[k], &poses[k], &model->space,
+                                      particles_row(particles, FIELD_POSITION, i))
+                         .distance < share * *particles_row(particles, FIELD_RADIUS, i);
+        count += within && !(marks && marks[i]);
+        if (marks)
+            marks[i] |= within;
+    }
+    return count;
 }

@@ -9,8 +9,6 @@
 #include "base/vector.h"
 #include "geometry/near_pairs.h"
 
-// Equal spheres jam at 0.64. Nearer to that, the rounds needed grow without bound.
-static const double SOLID_FRACTION = 0.57;
 static const double WALL_GAP = 0.25; // the looser layer at a wall, in radii
 static const double WALL_SCATTER = 0.04;
 static const double SWELLING = 1.012;
@@ -36,7 +34,7 @@ struct packing {
 
 double packing_capacity(const struct shape *shape, double radius)
 {
-    return SOLID_FRACTION * shape_volume(shape, WALL_GAP * radius);
+    return PACKED_FRACTION * shape_volume(shape, WALL_GAP * radius);
 }
 
 // Spheres keep slightly different distances from the faces. In an exact plane or line, a crowded
@@ -73,20 +71,29 @@ static size_t deal(const struct packing *packing, uint64_t stream, const size_t 
                 jittered[k] = local[k] + shape->half[k] / (double)cells[k] *
                                              (2 * random_uniform(stream, 3 * next + k) - 1);
             shape_to_world(shape, jittered, packing->position + 3 * next);
-            confine(packing, next, packing->position + 3 * next);
         }
     }
     return seen;
 }
 
-static void scatter(const struct packing *packing, uint64_t stream)
+void packing_scatter(const struct shape *shape, uint64_t stream, size_t count, double *position)
 {
-    const double width = cbrt(shape_volume(packing->shape, 0) / (double)packing->count);
+    struct packing packing = {.shape = shape, .count = count};
+    packing.position = position;
+    size_t inside = 0;
     size_t cells[3];
-    for (int k = 0; k < 3; k++)
-        cells[k] = (size_t)fmin(fmax(2 * packing->shape->half[k] / width + 0.37, 1),
-                                (double)packing->count);
-    deal(packing, stream, cells, deal(packing, stream, cells, 0));
+    // A thin or hollow shape can lie between the cells' centres.
+    for (int halvings = 0; count && !inside && halvings < 8; halvings++) {
+        const double width = ldexp(cbrt(shape_volume(shape, 0) / (double)count), -halvings);
+        for (int k = 0; k < 3; k++)
+            cells[k] = (size_t)fmin(fmax(2 * shape->half[k] / width + 0.37, 1),
+                                    ldexp((double)count, halvings));
+        inside = deal(&packing, stream, cells, 0);
+    }
+    if (inside)
+        deal(&packing, stream, cells, inside);
+    for (size_t k = 0; k < 3 * count && !inside; k++)
+        position[k] = shape->center[k % 3];
 }
 
 static silt_status list_pairs(struct packing *packing, silt_error *error)
@@ -165,12 +172,12 @@ static void leave_out_overlaps(const struct packing *packing, bool *left_out)
     }
 }
 
-static silt_status relax(struct packing *packing, uint64_t stream, bool *left_out,
-                         silt_error *error)
+static silt_status relax(struct packing *packing, bool *left_out, silt_error *error)
 {
-    scatter(packing, stream);
-    for (size_t i = 0; i < packing->count; i++)
+    for (size_t i = 0; i < packing->count; i++) {
+        confine(packing, i, packing->position + 3 * i);
         packing->reach[i] = (1 + SKIN) * packing->radius[i];
+    }
     TRY(list_pairs(packing, error));
     double drift = 0;
     for (int round = 0; round < ROUNDS; round++) {
@@ -189,9 +196,8 @@ static silt_status relax(struct packing *packing, uint64_t stream, bool *left_ou
     return SILT_OK;
 }
 
-silt_status packing_place(const struct shape *shape, const struct space *space, uint64_t stream,
-                          size_t count, const double *radius, double *position, bool *left_out,
-                          silt_error *error)
+silt_status packing_relax(const struct shape *shape, const struct space *space, size_t count,
+                          const double *radius, double *position, bool *left_out, silt_error *error)
 {
     if (count == 0)
         return SILT_OK;
@@ -203,7 +209,7 @@ silt_status packing_place(const struct shape *shape, const struct space *space, 
     packing.drift = allocate(3 * count, sizeof *packing.drift);
     packing.reach = allocate(count, sizeof *packing.reach);
     const silt_status status = packing.move && packing.drift && packing.reach
-                                   ? relax(&packing, stream, left_out, error)
+                                   ? relax(&packing, left_out, error)
                                    : FAIL_MEMORY(error);
     free(packing.move);
     free(packing.drift);

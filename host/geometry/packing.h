@@ -5,11 +5,17 @@
 #include "geometry/shape.h"
 #include "geometry/space.h"
 
+// Equal spheres jam at 0.64. Nearer to that, the rounds needed grow without bound.
+#define PACKED_FRACTION 0.57
+
 // The total volume of the spheres that a shape takes, given their typical radius.
 double packing_capacity(const struct shape *shape, double radius);
 
-// Places spheres of the given radii wholly inside the shape. Those that find no room are marked in
-// `left_out`; no two of the rest overlap.
-silt_status packing_place(const struct shape *shape, const struct space *space, uint64_t stream,
-                          size_t count, const double *radius, double *position, bool *left_out,
+// Spreads points evenly through the shape.
+void packing_scatter(const struct shape *shape, uint64_t stream, size_t count, double *position);
+
+// Moves spheres from there until they are wholly inside the shape. Those that find no room are
+// marked in `left_out`; no two of the rest overlap.
+silt_status packing_relax(const struct shape *shape, const struct space *space, size_t count,
+                          const double *radius, double *position, bool *left_out,
                           silt_error *error);

@@ -1,12 +1,25 @@
 // Solid shapes that can be filled with grains.
 #pragma once
 
+#include <math.h>
 #include <stdbool.h>
+
+#include "geometry/solid.h"
 
 enum shape_kind {
     SHAPE_BOX,
     SHAPE_SPHERE,
-    SHAPE_CYLINDER
+    SHAPE_CYLINDER,
+    SHAPE_FIELD
+};
+
+// A distance grid, which a shape shows at any size.
+struct field_shape {
+    struct solid grid;
+    double scale;
+    double volume; // these three are at a scale of 1
+    double area;
+    double depth;
 };
 
 struct shape {
@@ -17,7 +30,20 @@ struct shape {
     double half[3];
     double axes[3][3]; // the local axes in the world, orthonormal
     bool endless[3];   // a box that spans a periodic axis has no faces across it
+    struct field_shape field;
 };
+
+static inline double ball_volume(double radius)
+{
+    return 4 * M_PI / 3 * radius * radius * radius;
+}
+
+// The inside of a grid, whose distances it borrows.
+struct shape shape_from_grid(const struct solid *grid);
+// Sets a field's size, about its centre.
+void shape_set_scale(struct shape *shape, double scale);
+// How far a point is inside a field.
+double shape_depth(const struct shape *shape, const double point[3], double normal[3]);
 
 // The volume left when every face has moved inward by `inset`.
 double shape_volume(const struct shape *shape, double inset);

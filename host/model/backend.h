@@ -10,18 +10,30 @@ struct totals {
     double kinetic_energy;
     double potential_energy;
     double momentum[3];
+    double water;
+    double bond_count;
+    double dust_count;
 };
 
 struct backend;
 
+typedef silt_status bond_visitor(const struct bond *bond, void *context, silt_error *error);
+
 struct backend_operations {
-    // Replaces the state, which must have the model's fields, and evaluates its forces.
-    silt_status (*load)(struct backend *backend, const struct particles *particles, int64_t step,
+    // Replaces the state, and evaluates its forces. The particles must have the model's fields, in
+    // id order. They are freed as they are taken in, and what a failure leaves of them is the
+    // caller's.
+    silt_status (*load)(struct backend *backend, struct particles *particles, int64_t step,
                         silt_error *error);
     silt_status (*advance)(struct backend *backend, int64_t steps, silt_error *error);
-    // Copies out one of the model's fields, in id order.
-    silt_status (*read)(struct backend *backend, enum field field, double *values,
-                        silt_error *error);
+    // One round of erosion.
+    silt_status (*erode)(struct backend *backend, silt_error *error);
+    // Copies out some rows of a field that the model stores.
+    silt_status (*read)(struct backend *backend, enum field field, size_t first, size_t count,
+                        double *values, silt_error *error);
+    // Visits each bond once, in order of its rows.
+    silt_status (*visit_bonds)(struct backend *backend, bond_visitor *visit, void *context,
+                               silt_error *error);
     silt_status (*total)(struct backend *backend, struct totals *totals, silt_error *error);
     // Adds what the back end knows of its own work to a report.
     void (*describe)(const struct backend *backend, tree *report);
@@ -33,6 +45,7 @@ struct backend {
     const struct backend_operations *operations;
     const char *device_name;
     const char *kernels; // the family, or "none"
+    size_t count;        // of particles
 };
 
 static inline silt_status backend_unstable(silt_error *error, int64_t step, int64_t id)

@@ -13,8 +13,7 @@ enum field_trait {
     TRAIT_SETTABLE = 1, // an attribute in scenes and files
     TRAIT_OUTPUT = 2,   // can be written to frames
     TRAIT_USUAL = 4,    // written by default, if the scene uses it
-    TRAIT_INTEGER = 8,
-    TRAIT_EVOLVES = 16 // changes as the run goes on
+    TRAIT_INTEGER = 8
 };
 
 // The powers of length, mass and time in a quantity's unit.

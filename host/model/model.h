@@ -1,42 +1,17 @@
-// The model: all that stays constant during a run, in the scene's units. It holds no pointers.
+// The model: all that stays constant during a run, in the scene's units. Its arrays are borrowed.
 #pragma once
 
 #include <stdint.h>
 
 #include "base/vector.h"
-#include "geometry/space.h"
 #include "model/fields.h"
-
-enum {
-    MOST_MATERIALS = 64,
-    MOST_PLANES = 32
-};
+#include "model/obstacle.h"
+#include "model/schedule.h"
+#include "model/substance.h"
 
 enum integrator {
     INTEGRATOR_VERLET,
     INTEGRATOR_EULER
-};
-
-// For one material against one collider. Of each constant and its twin, at most one is not zero.
-struct contact {
-    double stiffness;
-    double modulus;
-    double damping;
-    double damping_ratio;
-    double friction;
-};
-
-struct plane {
-    double point[3];
-    double normal[3]; // unit, pointing out of the solid side
-    double tangents[2][3];
-    struct contact contacts[MOST_MATERIALS];
-};
-
-struct pair_law {
-    double sigma_scale;
-    double cutoff; // in σ
-    bool shifted;
 };
 
 // The least and greatest of a quantity.
@@ -51,38 +26,78 @@ struct census {
     double count;
     double typical_radius;
     double typical_mass;
-    double farthest; // the largest coordinate of any birth or plane, from the space's origin
-    struct range paired_radius;  // among the grains that have a pair force
-    struct range paired_epsilon; // likewise
+    double farthest; // the largest coordinate of any birth or collider, from the space's origin
+    struct range paired_radius;  // the largest that each grain with neighbours can have
+    struct range paired_epsilon; // of those grains, at any water
     bool quadratic_drag;
 };
 
-struct schedule {
-    int64_t steps;
-    double steps_per_frame; // at least 1, and not always whole
-    int64_t observables_every;
-    double fps; // of playback
+enum bond_output {
+    BOND_PAIRS,
+    BOND_STRAIN,
+    BOND_STRENGTH,
+    BOND_OUTPUTS
 };
 
 struct output {
     bool fields[FIELD_COUNT];
+    bool bonds[BOND_OUTPUTS];
     bool double_precision;
 };
 
+struct shower {
+    double start;
+    double end;
+    double rate;
+};
+
+struct erosion {
+    int64_t rounds; // 0 for none
+    int64_t first_step;
+    int64_t steps_apart;
+    double threshold; // in sound, dry bonds
+    double dust_cohesion;
+    bool remove;
+};
+
+struct fracture {
+    size_t cells; // 0 for none
+    int64_t step;
+    const double *sites; // three numbers each; NULL if they are drawn
+    double strength;
+};
+
+// What the materials, the rain and the erosion ask of a back end.
+struct needs {
+    bool drying; // water, or a grain's phase, can change
+    bool swelling;
+    bool soaking; // exposure and exchange
+    bool bonds;
+};
+
 struct model {
+    uint64_t seed;
     double dt;
     enum integrator integrator;
     double gravity[3];
     struct space space;
     double box[3]; // the domain's edges; 0 with no domain
     double box_min[3];
-    double water_max[MOST_MATERIALS];
+
     struct pair_law pair;
     bool explicit_drag;
     bool drag_ignores_mass;
     int material_count;
-    int plane_count;
-    struct plane planes[MOST_PLANES];
+    struct substance substances[MOST_MATERIALS];
+    int obstacle_count;
+    struct obstacle obstacles[MOST_OBSTACLES];
+    const struct shower *showers;
+    size_t shower_count;
+    struct erosion erosion;
+    struct fracture fracture;
+    struct needs needs;
+    double list_range; // the longest range of any law, over the sum of two radii
+
     int width[FIELD_COUNT]; // 0 for a field that the scene does not use
     struct census census;
     struct schedule schedule;
@@ -94,10 +109,16 @@ static inline bool model_uses(const struct model *model, enum field field)
     return model->width[field] > 0;
 }
 
+// Whether a back end holds the field.
+static inline bool model_stores(const struct model *model, enum field field)
+{
+    return model_uses(model, field) && field != FIELD_FRAGMENT;
+}
+
 // Whether any force depends on where a particle is.
 static inline bool model_has_contacts(const struct model *model)
 {
-    return model_uses(model, FIELD_EPSILON) || model->plane_count > 0;
+    return model_uses(model, FIELD_EPSILON) || model->obstacle_count > 0;
 }
 
 static inline bool model_is_periodic(const struct model *model)
@@ -105,44 +126,39 @@ static inline bool model_is_periodic(const struct model *model)
     return vector_length(model->space.period) > 0;
 }
 
-// How far a point is from a plane, on its open side.
-static inline double plane_height(const struct plane *plane, const double point[3])
+static inline bool model_has_moving_obstacles(const struct model *model)
 {
-    const double offset[3] = {point[0] - plane->point[0], point[1] - plane->point[1],
-                              point[2] - plane->point[2]};
-    return vector_dot(offset, plane->normal);
+    for (int k = 0; k < model->obstacle_count; k++)
+        if (obstacle_moves(&model->obstacles[k]))
+            return true;
+    return false;
 }
 
-static inline double contact_stiffness(const struct contact *contact, double radius)
+static inline struct pose model_pose(const struct model *model, int obstacle, int64_t step)
 {
-    return contact->stiffness + contact->modulus * 2 * radius;
+    return obstacle_pose(&model->obstacles[obstacle], (double)step * model->dt, model->dt);
 }
 
-static inline double contact_damping(const struct contact *contact, double stiffness, double mass)
+// The rate in dw/dt = rate w, times the length of the step after `step`. Rain pauses drying.
+static inline double model_weather(const struct model *model, int material, int64_t step)
 {
-    return contact->damping + 2 * contact->damping_ratio * sqrt(stiffness * mass);
+    const struct substance *substance = &model->substances[material];
+    const double time = ((double)step + 0.5) * model->dt;
+    double rain = 0;
+    for (size_t k = 0; k < model->shower_count; k++)
+        if (time >= model->showers[k].start && time < model->showers[k].end)
+            rain += model->showers[k].rate;
+    if (rain > 0)
+        return rain * model->dt;
+    return time >= substance->drying_starts ? -substance->drying_rate * model->dt : 0;
 }
 
-// The curvature of the untruncated pair potential at its minimum, for two like grains.
-static inline double pair_stiffness(const struct pair_law *law, double epsilon, double radius)
+// A surface grain erodes if the strengths of its bonds sum to less. The margin keeps rounding from
+// deciding for one with a whole number of sound bonds.
+static inline double model_least_hold(const struct model *model, const struct substance *substance)
 {
-    const double sigma = 2 * law->sigma_scale * radius;
-    return 18 * epsilon / (cbrt(2) * sigma * sigma);
-}
-
-// The first step after `step` at which a frame is due. Frame k is at the step nearest its time.
-static inline int64_t schedule_next_frame(const struct schedule *schedule, int64_t step)
-{
-    double frame = floor((double)step / schedule->steps_per_frame);
-    while (round(frame * schedule->steps_per_frame) <= (double)step)
-        frame++;
-    return (int64_t)fmin(round(frame * schedule->steps_per_frame), (double)schedule->steps);
-}
-
-// With the first and last steps.
-static inline int64_t schedule_frame_count(const struct schedule *schedule)
-{
-    if (schedule->steps == 0)
-        return 1;
-    return 1 + (int64_t)ceil(((double)schedule->steps - 0.5) / schedule->steps_per_frame);
+    if (!substance_bonds(substance))
+        return 0;
+    return model->erosion.threshold * substance->bonds.strength * substance->bonds.hardening *
+           (1 - 1e-5);
 }

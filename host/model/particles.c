@@ -56,11 +56,52 @@ silt_status particles_append(struct particles *particles, const struct particles
         memcpy(particles_row(particles, field, first), more->values[field],
                more->count * (size_t)more->width[field] * sizeof(double));
     }
+    for (size_t k = 0; k < more->bond_count; k++) {
+        struct bond bond = more->bonds[k];
+        bond.rows[0] += (uint32_t)first;
+        bond.rows[1] += (uint32_t)first;
+        TRY(particles_add_bond(particles, bond, error));
+    }
     return SILT_OK;
 }
 
-void particles_remove(struct particles *particles, const bool *removed)
+silt_status particles_add_bond(struct particles *particles, struct bond bond, silt_error *error)
 {
+    if (particles->bond_count == particles->bond_capacity) {
+        const size_t capacity = 2 * particles->bond_capacity + 64;
+        struct bond *bonds = reallocate(particles->bonds, capacity, sizeof *bonds);
+        if (!bonds)
+            return FAIL_MEMORY(error);
+        particles->bonds = bonds;
+        particles->bond_capacity = capacity;
+    }
+    particles->bonds[particles->bond_count++] = bond;
+    return SILT_OK;
+}
+
+static silt_status remove_bonds(struct particles *particles, const bool *removed, silt_error *error)
+{
+    uint32_t *new_rows = allocate(particles->count, sizeof *new_rows);
+    if (!new_rows)
+        return FAIL_MEMORY(error);
+    for (size_t i = 1; i < particles->count; i++)
+        new_rows[i] = new_rows[i - 1] + !removed[i - 1];
+    size_t kept = 0;
+    for (size_t k = 0; k < particles->bond_count; k++) {
+        const struct bond bond = particles->bonds[k];
+        if (!removed[bond.rows[0]] && !removed[bond.rows[1]])
+            particles->bonds[kept++] =
+                (struct bond){{new_rows[bond.rows[0]], new_rows[bond.rows[1]]}, bond.ratio};
+    }
+    particles->bond_count = kept;
+    free(new_rows);
+    return SILT_OK;
+}
+
+silt_status particles_remove(struct particles *particles, const bool *removed, silt_error *error)
+{
+    if (particles->bond_count)
+        TRY(remove_bonds(particles, removed, error));
     size_t kept = 0;
     for (size_t i = 0; i < particles->count; i++) {
         if (removed[i])
@@ -72,6 +113,7 @@ void particles_remove(struct particles *particles, const bool *removed)
         kept++;
     }
     particles->count = kept;
+    return SILT_OK;
 }
 
 void particles_apply_fallbacks(struct particles *particles)
@@ -90,5 +132,6 @@ void particles_free(struct particles *particles)
 {
     for (int field = 0; field < FIELD_COUNT; field++)
         free(particles->values[field]);
+    free(particles->bonds);
     *particles = (struct particles){0};
 }

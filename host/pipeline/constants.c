@@ -1,5 +1,5 @@
 // Restates the model in device units, for the kernels.
-#include "base/memory.h"
+
 #include "pipeline/internal.h"
 
 // A tile is at least this many of the longest pair ranges. More would coarsen the quantum; fewer
@@ -35,8 +35,7 @@ static void choose_units(struct pipeline *pipeline)
     units->mass = power_of_two_below(census->typical_mass);
     units->time = power_of_two_below(model->dt);
 
-    const double range =
-        2 * census->paired_radius.high * model->pair.cutoff * model->pair.sigma_scale;
+    const double range = 2 * census->paired_radius.high * model->list_range;
     // A scene that starts out wide has room to grow wider.
     const double least_tile =
         fmax(RANGES_PER_TILE * fmax(range, units->length), census->farthest * 8 / FARTHEST_TILE);
@@ -57,11 +56,13 @@ uint32_t constants_lay_out(const struct model *model, struct constants *constant
     if (model_has_contacts(model) && model->integrator == INTEGRATOR_VERLET &&
         (model_uses(model, FIELD_AIRRESIST) || model_uses(model, FIELD_VISCOSITY)))
         planes += model_uses(model, FIELD_DRAGSHAPE) ? 3 : 1;
+    constants->entries_plane = model->needs.bonds ? planes++ : ABSENT;
     for (int field = 0; field < FIELD_COUNT; field++) {
         if (field == FIELD_FORCE)
             constants->sorted_planes = planes;
-        constants->first_plane[field] = model_uses(model, field) ? planes : ABSENT;
-        planes += (uint32_t)model->width[field] + (field == FIELD_POSITION ? TILE_PLANES : 0);
+        constants->first_plane[field] = model_stores(model, field) ? planes : ABSENT;
+        if (model_stores(model, field))
+            planes += (uint32_t)model->width[field] + (field == FIELD_POSITION ? TILE_PLANES : 0);
     }
     return planes;
 }
@@ -73,6 +74,7 @@ static void set_pair_law(struct pipeline *pipeline)
     struct constants *constants = &pipeline->constants;
     constants->sigma_scale = (float)law->sigma_scale;
     constants->cutoff = (float)law->cutoff;
+    constants->list_range = (float)model->list_range;
     constants->shared_sigma =
         (float)(2 * law->sigma_scale * model->census.paired_radius.high / pipeline->units.length);
     constants->shared_epsilon =
@@ -85,56 +87,18 @@ static void set_pair_law(struct pipeline *pipeline)
     constants->damping_ramp = (float)(1 / fmax(law->cutoff - 1 / law->sigma_scale, 1e-20));
 }
 
-static struct device_plane convert_plane(const struct pipeline *pipeline, const struct plane *plane)
+static void set_materials(const struct model *model, struct constants *constants)
 {
-    const struct units *units = &pipeline->units;
-    struct device_plane converted;
-    for (int axis = 0; axis < 3; axis++) {
-        // A plane runs along any periodic axis, so its place on one means nothing.
-        const struct space *space = &pipeline->model->space;
-        units_split(units, space, axis, space_wrap(space, axis, plane->point[axis]),
-                    &converted.offset[axis], &converted.tile[axis]);
-        converted.normal[axis] = (float)plane->normal[axis];
-        converted.tangents[0][axis] = (float)plane->tangents[0][axis];
-        converted.tangents[1][axis] = (float)plane->tangents[1][axis];
-        const double tile = units->tile[axis] / units->length;
-        const double coarse = round(plane->normal[axis] * 512) / 512;
-        converted.coarse_rise[axis] = (float)(coarse * tile);
-        converted.fine_rise[axis] = (float)((plane->normal[axis] - coarse) * tile);
+    constants->material_count = (uint32_t)model->material_count;
+    constants->seed = (uint32_t)model->seed;
+    constants->coated = model->needs.bonds || model->needs.soaking;
+    constants->swelling = model->needs.swelling;
+    constants->between_cells = (float)model->fracture.strength;
+    constants->dust_cohesion = (float)model->erosion.dust_cohesion;
+    for (int m = 0; m < model->material_count; m++) {
+        constants->mismatched |= model->substances[m].bonds.mismatch > 0;
+        constants->bonds_by_ratio |= model->substances[m].bonds.damping_ratio > 0;
     }
-    return converted;
-}
-
-static silt_status upload(struct pipeline *pipeline, enum buffer_name name, const void *bytes,
-                          size_t size, silt_error *error)
-{
-    TRY(buffer_create(pipeline->device, &pipeline->buffers[name], size, "the colliders", error));
-    return size ? buffer_write(pipeline->device, &pipeline->buffers[name], bytes, error) : SILT_OK;
-}
-
-static silt_status upload_colliders(struct pipeline *pipeline, silt_error *error)
-{
-    const struct model *model = pipeline->model;
-    const struct units *units = &pipeline->units;
-    const double stiffness = units_scale(units, (struct dimension){0, 1, -2});
-    struct device_plane planes[MOST_PLANES];
-    float table[MOST_PLANES * MOST_MATERIALS][CONTACT_CONSTANTS];
-    size_t rows = 0;
-    for (int p = 0; p < model->plane_count; p++) {
-        planes[p] = convert_plane(pipeline, &model->planes[p]);
-        for (int material = 0; material < model->material_count; material++) {
-            const struct contact *contact = &model->planes[p].contacts[material];
-            float *row = table[rows++];
-            row[CONTACT_STIFFNESS] = (float)(contact->stiffness / stiffness);
-            row[CONTACT_MODULUS] = (float)(contact->modulus * units->length / stiffness);
-            row[CONTACT_DAMPING] = (float)(contact->damping * units->time / units->mass);
-            row[CONTACT_DAMPING_RATIO] = (float)contact->damping_ratio;
-            row[CONTACT_FRICTION] = (float)contact->friction;
-        }
-    }
-    TRY(upload(pipeline, BUFFER_PLANES, planes, (size_t)model->plane_count * sizeof *planes,
-               error));
-    return upload(pipeline, BUFFER_CONTACTS, table, rows * sizeof *table, error);
 }
 
 silt_status constants_prepare(struct pipeline *pipeline, silt_error *error)
@@ -153,11 +117,11 @@ silt_status constants_prepare(struct pipeline *pipeline, silt_error *error)
     constants->linear_drag = (float)(units->time / mass);
     constants->quadratic_drag = (float)(units->length / mass);
     constants->drag_ignores_mass = model->drag_ignores_mass;
-    constants->plane_count = (uint32_t)model->plane_count;
-    constants->material_count = (uint32_t)model->material_count;
+    set_materials(model, constants);
     TRY(buffer_create(pipeline->device, &pipeline->buffers[BUFFER_CONSTANTS], sizeof *constants,
                       "the constants", error));
     TRY(buffer_create(pipeline->device, &pipeline->buffers[BUFFER_CONTROL], sizeof(struct control),
                       "the control block", error));
-    return upload_colliders(pipeline, error);
+    TRY(tables_upload(pipeline, error));
+    return moments_prepare(pipeline, error);
 }

@@ -3,6 +3,7 @@
 
 #include "common/layout.h"
 #include "device/device.h"
+#include "model/grain.h"
 #include "pipeline/pipeline.h"
 
 // In the order of the kernels' arguments.
@@ -13,11 +14,14 @@ enum buffer_name {
     BUFFER_WORK,
     BUFFER_SITES,
     BUFFER_MOTIONS,
+    BUFFER_COATS,
     BUFFER_LIST,
+    BUFFER_BONDS,
     BUFFER_BUCKETS,
     BUFFER_PARTIALS,
-    BUFFER_PLANES,
-    BUFFER_CONTACTS,
+    BUFFER_COLLIDERS,
+    BUFFER_RATES,
+    BUFFER_TABLES,
     BUFFER_COUNT
 };
 
@@ -25,6 +29,8 @@ enum program_name {
     PROGRAM_MOTION,
     PROGRAM_PAIR,
     PROGRAM_NEIGHBORS,
+    PROGRAM_BONDS,
+    PROGRAM_SOAK,
     PROGRAM_COUNT
 };
 
@@ -36,12 +42,22 @@ enum kernel_name {
     KERNEL_SCAN_BUCKETS,
     KERNEL_FILL_BUCKETS,
     KERNEL_ORDER_BUCKETS,
+    KERNEL_GATHER_PARTNERS,
+    KERNEL_GATHER_RATIOS,
+    KERNEL_SETTLE_RATIOS,
     KERNEL_GATHER_STATE,
     KERNEL_SETTLE_STATE,
     KERNEL_LIST_NEIGHBORS,
-    KERNEL_BEGIN_PASS,
+    KERNEL_BEGIN_PASS, // and a pass is these, down to KERNEL_ADVANCE
+    KERNEL_MARK_SETTING,
+    KERNEL_FORM_BONDS,
     KERNEL_PAIR_FORCES,
+    KERNEL_BOND_FORCES,
+    KERNEL_SOAK,
     KERNEL_ADVANCE,
+    KERNEL_ERODE,
+    KERNEL_PAIR_STRESSES,
+    KERNEL_BOND_STRESSES,
     KERNEL_PAIR_ENERGIES,
     KERNEL_SUM_TOTALS,
     KERNEL_COUNT
@@ -53,6 +69,20 @@ struct units {
     double mass;
     double time;
     double tile[3]; // in the scene's units
+};
+
+union word {
+    float real;
+    uint32_t bits;
+    int32_t whole;
+};
+
+// The state while the host is reading it. Nothing may be launched until it is closed.
+struct view {
+    union word *state; // NULL while it is closed
+    uint64_t *present; // a bit for each id
+    uint32_t *ranks;   // the ids present before each word of those
+    uint32_t *slots;   // for each row
 };
 
 struct pipeline {
@@ -69,6 +99,7 @@ struct pipeline {
     struct units units;
     struct constants constants;
     struct control control; // as of the last wait
+    struct view view;
     int64_t step;
     double steps_per_rebuild; // of late
     int64_t rebuilds;
@@ -76,6 +107,12 @@ struct pipeline {
     int64_t launches;
     int64_t waits;
 };
+
+// In words.
+static inline size_t plane_start(const struct constants *constants, enum field field, int component)
+{
+    return ((size_t)constants->first_plane[field] + (size_t)component) * constants->stride;
+}
 
 // constants.c
 double units_scale(const struct units *units, struct dimension dimension);
@@ -86,18 +123,46 @@ uint32_t constants_lay_out(const struct model *model, struct constants *constant
 // Sets the units and all the constants that do not depend on the particles present.
 silt_status constants_prepare(struct pipeline *pipeline, silt_error *error);
 
+// tables.c
+// Where a collider's distances start; past the last collider, the size of the tables.
+size_t tables_first_sample(const struct model *model, int obstacle);
+silt_status tables_upload(struct pipeline *pipeline, silt_error *error);
+
+// moments.c
+silt_status moments_prepare(struct pipeline *pipeline, silt_error *error);
+// Gives the device the poses and the weather from the present step on, and cuts `steps` to what
+// they cover.
+silt_status moments_upload(struct pipeline *pipeline, int64_t *steps, silt_error *error);
+
+// bonds.c
+uint32_t bonds_usual_room(const struct model *model);
+// Sets the room, and each slot's count of entries in a zeroed state.
+void bonds_count(struct pipeline *pipeline, const struct particles *particles,
+                 const uint32_t *slots, union word *state);
+silt_status bonds_upload(struct pipeline *pipeline, const struct particles *particles,
+                         const uint32_t *slots, silt_error *error);
+// Makes the room as large as the device has asked for.
+silt_status bonds_grow(struct pipeline *pipeline, silt_error *error);
+silt_status bonds_visit(struct backend *backend, bond_visitor *visit, void *context,
+                        silt_error *error);
+
 // kernels.c
 silt_status kernels_build(struct pipeline *pipeline, silt_error *error);
 // Uploads the constants and passes the buffers to the kernels, after either has changed.
 silt_status kernels_bind(struct pipeline *pipeline, silt_error *error);
 size_t kernels_items(const struct pipeline *pipeline, enum kernel_name name);
-silt_status kernels_launch(struct pipeline *pipeline, enum kernel_name name, silt_error *error);
+// Queues the kernels from `first` to `last`, except those that have nothing to work on.
+silt_status kernels_launch(struct pipeline *pipeline, enum kernel_name first, enum kernel_name last,
+                           silt_error *error);
 void kernels_describe_times(const struct pipeline *pipeline, tree *report);
 
 // neighbors.c
 // Sorts the particles into levels, giving each its slot, and allocates for their search.
 silt_status neighbors_prepare(struct pipeline *pipeline, const struct particles *particles,
                               uint32_t *slots, silt_error *error);
+// Sizes the list's buffer for its rows, and for what a sort passes through it. With `keep`, the
+// list stays.
+silt_status neighbors_allocate(struct pipeline *pipeline, bool keep, silt_error *error);
 // Makes the list as large as the device has asked for.
 silt_status neighbors_grow(struct pipeline *pipeline, silt_error *error);
 double neighbors_estimate_bytes(const struct model *model);
@@ -106,9 +171,15 @@ double neighbors_estimate_bytes(const struct model *model);
 silt_status motion_begin(struct pipeline *pipeline, int64_t step, silt_error *error);
 silt_status motion_advance(struct backend *backend, int64_t steps, silt_error *error);
 silt_status motion_total(struct backend *backend, struct totals *totals, silt_error *error);
+silt_status motion_erode(struct backend *backend, silt_error *error);
 
-// transfer.c
-silt_status transfer_load(struct backend *backend, const struct particles *particles, int64_t step,
-                          silt_error *error);
-silt_status transfer_read(struct backend *backend, enum field field, double *values,
-                          silt_error *error);
+// load.c
+silt_status load_state(struct backend *backend, struct particles *particles, int64_t step,
+                       silt_error *error);
+
+// view.c
+silt_status view_open(struct pipeline *pipeline, silt_error *error);
+silt_status view_close(struct pipeline *pipeline, silt_error *error);
+uint32_t view_row(const struct pipeline *pipeline, size_t slot);
+silt_status view_read(struct backend *backend, enum field field, size_t first, size_t count,
+                      double *values, silt_error *error);

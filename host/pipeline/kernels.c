@@ -7,6 +7,8 @@
 extern const char source_motion[];
 extern const char source_pair[];
 extern const char source_neighbors[];
+extern const char source_bonds[];
+extern const char source_soak[];
 
 enum {
     LEAST_SCAN_PART = 4096,
@@ -38,12 +40,22 @@ static const struct {
     [KERNEL_SCAN_BUCKETS] = {"scan_buckets", "bin", PROGRAM_NEIGHBORS, SCAN},
     [KERNEL_FILL_BUCKETS] = {"fill_buckets", "bin", PROGRAM_NEIGHBORS, EACH_PAIRED},
     [KERNEL_ORDER_BUCKETS] = {"order_buckets", "sort", PROGRAM_NEIGHBORS, EACH_PAIRED},
+    [KERNEL_GATHER_PARTNERS] = {"gather_partners", "sort", PROGRAM_BONDS, EACH_PAIRED},
+    [KERNEL_GATHER_RATIOS] = {"gather_ratios", "sort", PROGRAM_BONDS, EACH_PAIRED},
+    [KERNEL_SETTLE_RATIOS] = {"settle_ratios", "sort", PROGRAM_BONDS, EACH_PAIRED},
     [KERNEL_GATHER_STATE] = {"gather_state", "sort", PROGRAM_NEIGHBORS, EACH_PAIRED},
     [KERNEL_SETTLE_STATE] = {"settle_state", "sort", PROGRAM_NEIGHBORS, EACH_PAIRED},
     [KERNEL_LIST_NEIGHBORS] = {"list_neighbors", "list", PROGRAM_NEIGHBORS, EACH_ROW},
     [KERNEL_BEGIN_PASS] = {"begin_pass", "motion", PROGRAM_MOTION, SINGLE},
+    [KERNEL_MARK_SETTING] = {"mark_setting", "bonds", PROGRAM_BONDS, EACH_ROW},
+    [KERNEL_FORM_BONDS] = {"form_bonds", "bonds", PROGRAM_BONDS, EACH_ROW},
     [KERNEL_PAIR_FORCES] = {"pair_forces", "pair", PROGRAM_PAIR, EACH_ROW},
+    [KERNEL_BOND_FORCES] = {"bond_forces", "bonds", PROGRAM_BONDS, EACH_PAIRED},
+    [KERNEL_SOAK] = {"soak", "soak", PROGRAM_SOAK, EACH_ROW},
     [KERNEL_ADVANCE] = {"advance", "motion", PROGRAM_MOTION, EACH_SLOT},
+    [KERNEL_ERODE] = {"erode", "bonds", PROGRAM_BONDS, EACH_PAIRED},
+    [KERNEL_PAIR_STRESSES] = {"pair_stresses", "observe", PROGRAM_PAIR, EACH_ROW},
+    [KERNEL_BOND_STRESSES] = {"bond_stresses", "observe", PROGRAM_BONDS, EACH_PAIRED},
     [KERNEL_PAIR_ENERGIES] = {"pair_energies", "observe", PROGRAM_PAIR, EACH_ROW},
     [KERNEL_SUM_TOTALS] = {"sum_totals", "observe", PROGRAM_MOTION, REDUCE_SLOTS},
 };
@@ -62,17 +74,29 @@ static void add_switches(const struct model *model, enum program_name program, s
 {
     const struct census *census = &model->census;
     const bool air = model_uses(model, FIELD_AIRRESIST);
+    const bool drying = model->needs.drying;
+    bool solids = false;
+    for (int k = 0; k < model->obstacle_count; k++)
+        solids |= !obstacle_is_plane(&model->obstacles[k]);
     const struct {
         const char *name;
         enum program_name program;
         bool on;
     } switches[] = {
-        {"SIZES_VARY", PROGRAM_PAIR, census->paired_radius.low < census->paired_radius.high},
-        {"STRENGTHS_VARY", PROGRAM_PAIR, census->paired_epsilon.low < census->paired_epsilon.high},
+        {"SIZES_VARY", PROGRAM_PAIR,
+         drying || census->paired_radius.low < census->paired_radius.high},
+        {"STRENGTHS_VARY", PROGRAM_PAIR,
+         model->erosion.rounds || census->paired_epsilon.low < census->paired_epsilon.high},
         {"SHIFTED", PROGRAM_PAIR, model->pair.shifted},
         {"DAMPED", PROGRAM_PAIR, model_uses(model, FIELD_DAMPING)},
+        {"MIXED", PROGRAM_BONDS, model->material_count > 1},
+        {"FRACTURED", PROGRAM_BONDS, model->fracture.cells > 0},
+        {"MIXED", PROGRAM_SOAK, model->material_count > 1},
+        {"SOLIDS", PROGRAM_SOAK, solids},
         {"PAIRS", PROGRAM_MOTION, model_uses(model, FIELD_EPSILON)},
-        {"PLANES", PROGRAM_MOTION, model->plane_count > 0},
+        {"COLLIDERS", PROGRAM_MOTION, model->obstacle_count > 0},
+        {"SOLIDS", PROGRAM_MOTION, solids},
+        {"DRYING", PROGRAM_MOTION, drying},
         {"CONTACTS", PROGRAM_MOTION, model_has_contacts(model)},
         {"EULER", PROGRAM_MOTION, model->integrator == INTEGRATOR_EULER},
         {"DRAGGED", PROGRAM_MOTION, air || model_uses(model, FIELD_VISCOSITY)},
@@ -89,8 +113,8 @@ static void add_switches(const struct model *model, enum program_name program, s
 static silt_status build_program(struct pipeline *pipeline, enum program_name program,
                                  silt_error *error)
 {
-    static const char *const sources[PROGRAM_COUNT] = {source_motion, source_pair,
-                                                       source_neighbors};
+    static const char *const sources[PROGRAM_COUNT] = {source_motion, source_pair, source_neighbors,
+                                                       source_bonds, source_soak};
     struct text options = {0};
     // -w, because some drivers print warnings themselves.
     text_add(&options, "-cl-std=CL1.2 -cl-denorms-are-zero -w -DCPU_FAMILY=%d -DGROUP_SIZE=%zu",
@@ -104,11 +128,20 @@ static silt_status build_program(struct pipeline *pipeline, enum program_name pr
     return status;
 }
 
+static bool is_needed(const struct model *model, enum kernel_name name)
+{
+    const bool programs[PROGRAM_COUNT] = {true, model_uses(model, FIELD_EPSILON),
+                                          model_uses(model, FIELD_EPSILON), model->needs.bonds,
+                                          model->needs.soaking};
+    const bool stresses = name == KERNEL_PAIR_STRESSES || name == KERNEL_BOND_STRESSES;
+    return programs[KERNELS[name].program] && (!stresses || model_uses(model, FIELD_STRESS));
+}
+
 silt_status kernels_build(struct pipeline *pipeline, silt_error *error)
 {
     for (int name = 0; name < KERNEL_COUNT; name++) {
         const enum program_name program = KERNELS[name].program;
-        if (program != PROGRAM_MOTION && !model_uses(pipeline->model, FIELD_EPSILON))
+        if (!is_needed(pipeline->model, name))
             continue;
         if (!pipeline->programs[program].handle)
             TRY(build_program(pipeline, program, error));
@@ -162,11 +195,18 @@ size_t kernels_items(const struct pipeline *pipeline, enum kernel_name name)
     }
 }
 
-silt_status kernels_launch(struct pipeline *pipeline, enum kernel_name name, silt_error *error)
+silt_status kernels_launch(struct pipeline *pipeline, enum kernel_name first, enum kernel_name last,
+                           silt_error *error)
 {
-    pipeline->launches++;
-    return kernel_launch(pipeline->device, &pipeline->kernels[name], kernels_items(pipeline, name),
-                         error);
+    for (enum kernel_name name = first; name <= last; name++) {
+        if (!pipeline->kernels[name].handle ||
+            (KERNELS[name].program != PROGRAM_MOTION && !pipeline->constants.paired_count))
+            continue;
+        pipeline->launches++;
+        TRY(kernel_launch(pipeline->device, &pipeline->kernels[name], kernels_items(pipeline, name),
+                          error));
+    }
+    return SILT_OK;
 }
 
 void kernels_describe_times(const struct pipeline *pipeline, tree *report)

@@ -7,21 +7,6 @@ enum {
     MOST_STEPS_A_CALL = 1 << 30 // the device counts in 32 bits
 };
 
-static silt_status queue_rebuild(struct pipeline *pipeline, silt_error *error)
-{
-    for (int name = KERNEL_MEASURE_BOUNDS; name <= KERNEL_LIST_NEIGHBORS; name++)
-        TRY(kernels_launch(pipeline, name, error));
-    return SILT_OK;
-}
-
-static silt_status queue_pass(struct pipeline *pipeline, silt_error *error)
-{
-    TRY(kernels_launch(pipeline, KERNEL_BEGIN_PASS, error));
-    if (pipeline->constants.paired_count)
-        TRY(kernels_launch(pipeline, KERNEL_PAIR_FORCES, error));
-    return kernels_launch(pipeline, KERNEL_ADVANCE, error);
-}
-
 // A rebuild that is not needed does nothing, and nor does a pass that is waiting for one. Any
 // spacing therefore gives the same result, and this one about the fewest idle launches.
 static silt_status queue_batch(struct pipeline *pipeline, silt_error *error)
@@ -34,9 +19,9 @@ static silt_status queue_batch(struct pipeline *pipeline, silt_error *error)
     const int passes = 1 + (int)(steps + (paired ? steps * (spacing - 1) / (2 * interval) : 0));
     for (int pass = 0; pass < passes; pass++) {
         // The first pass of a call only opens a step, so the second is the first to need a list.
-        if (paired && pass % spacing == (control->forces_due ? 0 : 1 % spacing))
-            TRY(queue_rebuild(pipeline, error));
-        TRY(queue_pass(pipeline, error));
+        if (pass % spacing == (control->forces_due ? 0 : 1 % spacing))
+            TRY(kernels_launch(pipeline, KERNEL_MEASURE_BOUNDS, KERNEL_LIST_NEIGHBORS, error));
+        TRY(kernels_launch(pipeline, KERNEL_BEGIN_PASS, KERNEL_ADVANCE, error));
     }
     return SILT_OK;
 }
@@ -53,7 +38,7 @@ static silt_status wait_for_batch(struct pipeline *pipeline, silt_error *error)
     const struct control before = *control;
     TRY(buffer_read(pipeline->device, &pipeline->buffers[BUFFER_CONTROL], 0, sizeof *control,
                     control, error));
-    const uint32_t steps = control->step - before.step;
+    const int32_t steps = (int32_t)(control->step - before.step); // a pass can be taken back
     const uint32_t rebuilds = control->rebuilds - before.rebuilds;
     pipeline->step += steps;
     pipeline->rebuilds += rebuilds;
@@ -66,20 +51,38 @@ static silt_status wait_for_batch(struct pipeline *pipeline, silt_error *error)
     return SILT_OK;
 }
 
-// Runs until the device has done all that the control block asks for.
-static silt_status run_to_rest(struct pipeline *pipeline, silt_error *error)
+static silt_status make_room(struct pipeline *pipeline, silt_error *error)
 {
-    const struct control *control = &pipeline->control;
+    TRY(pipeline->control.bonds_needed ? bonds_grow(pipeline, error)
+                                       : neighbors_grow(pipeline, error));
+    pipeline->control.full = 0;
+    pipeline->growths++;
+    TRY(kernels_bind(pipeline, error));
+    return send_control(pipeline, error);
+}
+
+// Takes some of the steps, sets `steps` to how many, and leaves the state whole.
+static silt_status run_to_rest(struct pipeline *pipeline, int64_t *steps, silt_error *error)
+{
+    struct control *control = &pipeline->control;
+    TRY(view_close(pipeline, error));
+    TRY(moments_upload(pipeline, steps, error));
+    control->steps_left = (uint32_t)*steps;
     TRY(send_control(pipeline, error));
-    while (control->forces_due || control->steps_left) {
+    while (control->forces_due || control->steps_left || control->bonds_needed) {
         TRY(queue_batch(pipeline, error));
         TRY(wait_for_batch(pipeline, error));
-        if (control->full) {
-            TRY(neighbors_grow(pipeline, error));
-            TRY(send_control(pipeline, error));
-        }
+        if (control->full)
+            TRY(make_room(pipeline, error));
     }
     return SILT_OK;
+}
+
+static silt_status evaluate_afresh(struct pipeline *pipeline, silt_error *error)
+{
+    pipeline->control.forces_due = 1;
+    pipeline->control.stale = pipeline->constants.paired_count > 0;
+    return pipeline->constants.count ? run_to_rest(pipeline, &(int64_t){0}, error) : SILT_OK;
 }
 
 silt_status motion_begin(struct pipeline *pipeline, int64_t step, silt_error *error)
@@ -88,8 +91,7 @@ silt_status motion_begin(struct pipeline *pipeline, int64_t step, silt_error *er
     pipeline->steps_per_rebuild = 10;
     pipeline->control = (struct control){
         .step = (uint32_t)step,
-        .forces_due = 1,
-        .stale = pipeline->constants.paired_count > 0,
+        .setting = 1,
         .lost = ABSENT,
         .lowest = {INT32_MAX, INT32_MAX, INT32_MAX},
         .highest = {INT32_MIN, INT32_MIN, INT32_MIN},
@@ -98,17 +100,27 @@ silt_status motion_begin(struct pipeline *pipeline, int64_t step, silt_error *er
     TRY(buffer_create(pipeline->device, &pipeline->buffers[BUFFER_PARTIALS],
                       4 * (totals + SCAN_PARTS), "the partial sums", error));
     TRY(kernels_bind(pipeline, error));
-    return pipeline->constants.count ? run_to_rest(pipeline, error) : SILT_OK;
+    return evaluate_afresh(pipeline, error);
 }
 
 silt_status motion_advance(struct backend *backend, int64_t steps, silt_error *error)
 {
     struct pipeline *pipeline = (struct pipeline *)backend;
-    for (; steps > 0 && pipeline->constants.count; steps -= MOST_STEPS_A_CALL) {
-        pipeline->control.steps_left = steps < MOST_STEPS_A_CALL ? steps : MOST_STEPS_A_CALL;
-        TRY(run_to_rest(pipeline, error));
+    while (steps > 0 && pipeline->constants.count) {
+        int64_t taken = steps < MOST_STEPS_A_CALL ? steps : MOST_STEPS_A_CALL;
+        TRY(run_to_rest(pipeline, &taken, error));
+        steps -= taken;
     }
     return SILT_OK;
+}
+
+// The rebuild shows the dust to its partners, who then let go of it.
+silt_status motion_erode(struct backend *backend, silt_error *error)
+{
+    struct pipeline *pipeline = (struct pipeline *)backend;
+    TRY(view_close(pipeline, error));
+    TRY(kernels_launch(pipeline, KERNEL_ERODE, KERNEL_ERODE, error));
+    return evaluate_afresh(pipeline, error);
 }
 
 silt_status motion_total(struct backend *backend, struct totals *totals, silt_error *error)
@@ -117,9 +129,8 @@ silt_status motion_total(struct backend *backend, struct totals *totals, silt_er
     *totals = (struct totals){0};
     if (pipeline->constants.count == 0)
         return SILT_OK;
-    if (pipeline->constants.paired_count)
-        TRY(kernels_launch(pipeline, KERNEL_PAIR_ENERGIES, error));
-    TRY(kernels_launch(pipeline, KERNEL_SUM_TOTALS, error));
+    TRY(view_close(pipeline, error));
+    TRY(kernels_launch(pipeline, KERNEL_PAIR_ENERGIES, KERNEL_SUM_TOTALS, error));
 
     const size_t count = kernels_items(pipeline, KERNEL_SUM_TOTALS) * 2 * TOTAL_COUNT;
     float *partials = allocate(count, sizeof *partials);
@@ -135,9 +146,12 @@ silt_status motion_total(struct backend *backend, struct totals *totals, silt_er
 
     const double energy = units_scale(&pipeline->units, (struct dimension){2, 1, -2});
     const double momentum = units_scale(&pipeline->units, (struct dimension){1, 1, -1});
-    totals->kinetic_energy = sums[0] * energy;
-    totals->potential_energy = sums[1] * energy;
+    totals->kinetic_energy = sums[TOTAL_KINETIC] * energy;
+    totals->potential_energy = sums[TOTAL_PAIRS] * energy;
+    totals->water = sums[TOTAL_WATER];
+    totals->bond_count = sums[TOTAL_BOND_ENDS] / 2;
+    totals->dust_count = sums[TOTAL_DUST];
     for (int axis = 0; axis < 3; axis++)
-        totals->momentum[axis] = sums[2 + axis] * momentum;
+        totals->momentum[axis] = sums[TOTAL_MOMENTUM + axis] * momentum;
     return status;
 }

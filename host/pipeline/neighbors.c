@@ -1,4 +1,6 @@
 // Sizes the levels, buckets and list of the neighbour search.
+#include <string.h>
+
 #include "base/memory.h"
 #include "pipeline/internal.h"
 
@@ -10,33 +12,46 @@ enum {
     UNPAIRED = MOST_LEVELS
 };
 
-// The margin round the cutoff. A wider one lists more pairs, and rebuilds less often.
-static double skin_for(const struct pair_law *law, double radius)
+// The margin round the list's range. A wider one lists more pairs, and rebuilds less often.
+static double skin_for(const struct model *model, double radius)
 {
-    const double diameter = 2 * radius;
-    return 0.16 * diameter + 0.08 * diameter * law->cutoff * law->sigma_scale;
+    return 2 * radius * (0.16 + 0.08 * model->list_range);
 }
 
 // How many neighbours a grain has among like ones in a dense packing.
-static double dense_row(const struct pair_law *law)
+static double dense_row(const struct model *model)
 {
-    return 0.5 * pow(2 * law->cutoff * law->sigma_scale + skin_for(law, 1), 3) + 4;
+    return 0.5 * pow(2 * model->list_range + skin_for(model, 1), 3) + 4;
+}
+
+// The words for each slot in the buffers other than the list.
+static void count_words(const struct model *model, size_t words[BUFFER_COUNT])
+{
+    words[BUFFER_WORK] = WORK_ANCHOR_RADIUS + model->needs.swelling;
+    words[BUFFER_SITES] = 4;
+    words[BUFFER_MOTIONS] = model_uses(model, FIELD_DAMPING) ? 4 : 0;
+    words[BUFFER_COATS] = model->needs.bonds || model->needs.soaking ? 4 : 0;
 }
 
 double neighbors_estimate_bytes(const struct model *model)
 {
     if (!model_uses(model, FIELD_EPSILON))
         return 0;
-    const double records = model_uses(model, FIELD_DAMPING) ? 8 : 4;
-    return 4 * (WORK_PLANES + records + BUCKETS_PER_GRAIN + 1.25 * dense_row(&model->pair));
+    size_t words[BUFFER_COUNT] = {[BUFFER_BUCKETS] = BUCKETS_PER_GRAIN};
+    count_words(model, words);
+    double sum = 1.25 * dense_row(model);
+    for (int name = 0; name < BUFFER_COUNT; name++)
+        sum += (double)words[name];
+    return 4 * sum;
 }
 
 static int size_class(const struct pipeline *pipeline, const struct particles *particles, size_t i)
 {
-    if (*particles_get(particles, FIELD_EPSILON, i) == 0)
+    const struct model *model = pipeline->model;
+    if (!grain_is_listed(model, particles, i))
         return UNPAIRED;
-    const int halvings = ilogb(pipeline->model->census.paired_radius.high /
-                               *particles_row(particles, FIELD_RADIUS, i));
+    const int halvings =
+        ilogb(model->census.paired_radius.high / grain_largest_radius(model, particles, i));
     // A radius that has been through a float can be a little over the census's largest.
     if (halvings < 0)
         return 0;
@@ -46,7 +61,7 @@ static int size_class(const struct pipeline *pipeline, const struct particles *p
 static void add_level(struct pipeline *pipeline, uint32_t count, double largest_radius)
 {
     struct constants *constants = &pipeline->constants;
-    const size_t row = round_up((size_t)fmin(dense_row(&pipeline->model->pair), 256), ROW_MULTIPLE);
+    const size_t row = round_up((size_t)fmin(dense_row(pipeline->model), 256), ROW_MULTIPLE);
     const struct level level = {
         .first_slot = constants->paired_count,
         .slot_count = count,
@@ -73,7 +88,7 @@ static void assign_slots(struct pipeline *pipeline, const struct particles *part
         const int class = size_class(pipeline, particles, i);
         const double radius = *particles_row(particles, FIELD_RADIUS, i);
         counts[class]++;
-        largest[class] = fmax(largest[class], radius);
+        largest[class] = fmax(largest[class], grain_largest_radius(pipeline->model, particles, i));
         sum[class] += radius;
     }
 
@@ -90,12 +105,24 @@ static void assign_slots(struct pipeline *pipeline, const struct particles *part
         }
     }
     const double radius = counts[commonest] ? sum[commonest] / counts[commonest] : 0;
-    constants->skin = (float)(skin_for(&pipeline->model->pair, radius) / pipeline->units.length);
+    constants->skin = (float)(skin_for(pipeline->model, radius) / pipeline->units.length);
     for (size_t i = 0; i < particles->count; i++)
         slots[i] = next[size_class(pipeline, particles, i)]++;
 }
 
-static silt_status allocate_list(struct pipeline *pipeline, silt_error *error)
+static silt_status copy_list(struct pipeline *pipeline, const struct buffer *old, silt_error *error)
+{
+    const struct buffer *list = &pipeline->buffers[BUFFER_LIST];
+    void *from = NULL;
+    void *to = NULL;
+    TRY(buffer_map(pipeline->device, old, &from, error));
+    TRY(buffer_map_zeroed(pipeline->device, list, &to, error));
+    memcpy(to, from, old->size);
+    TRY(buffer_unmap(pipeline->device, old, from, error));
+    return buffer_unmap(pipeline->device, list, to, error);
+}
+
+silt_status neighbors_allocate(struct pipeline *pipeline, bool keep, silt_error *error)
 {
     struct constants *constants = &pipeline->constants;
     size_t entries = 0;
@@ -104,10 +131,24 @@ static silt_status allocate_list(struct pipeline *pipeline, silt_error *error)
         level->first_entry = entries;
         entries += round_up(level->slot_count, BLOCK) * level->row_length;
     }
-    // A sort passes the state through this buffer.
-    const size_t state = entries ? (size_t)constants->sorted_planes * constants->stride : 0;
-    return buffer_create(pipeline->device, &pipeline->buffers[BUFFER_LIST],
-                         4 * (entries > state ? entries : state), "the neighbour list", error);
+    // A sort passes the bonds through this buffer, and then the state.
+    const size_t passing =
+        entries ? (size_t)fmax(constants->sorted_planes, constants->bond_room) * constants->stride
+                : 0;
+    const size_t size = 4 * (entries > passing ? entries : passing);
+    struct buffer *list = &pipeline->buffers[BUFFER_LIST];
+    if (keep && size <= list->size)
+        return SILT_OK;
+    struct buffer old = {0};
+    if (keep) {
+        old = *list;
+        *list = (struct buffer){0};
+    }
+    silt_status status = buffer_create(pipeline->device, list, size, "the neighbour list", error);
+    if (keep && status == SILT_OK)
+        status = copy_list(pipeline, &old, error);
+    buffer_release(&old);
+    return status;
 }
 
 silt_status neighbors_prepare(struct pipeline *pipeline, const struct particles *particles,
@@ -116,22 +157,17 @@ silt_status neighbors_prepare(struct pipeline *pipeline, const struct particles 
     assign_slots(pipeline, particles, slots);
     const struct constants *constants = &pipeline->constants;
     const size_t plane = constants->paired_count ? 4 * (size_t)constants->stride : 0;
-    const size_t sizes[BUFFER_COUNT] = {
-        [BUFFER_WORK] = WORK_PLANES * plane,
-        [BUFFER_SITES] = 4 * plane,
-        [BUFFER_MOTIONS] = model_uses(pipeline->model, FIELD_DAMPING) ? 4 * plane : 0,
-        [BUFFER_BUCKETS] = 4 * ((size_t)constants->bucket_count + 1),
-    };
-    static const enum buffer_name names[] = {BUFFER_WORK, BUFFER_SITES, BUFFER_MOTIONS,
-                                             BUFFER_BUCKETS};
-    for (size_t i = 0; i < LENGTH(names); i++)
-        TRY(buffer_create(pipeline->device, &pipeline->buffers[names[i]], sizes[names[i]],
+    size_t words[BUFFER_COUNT];
+    count_words(pipeline->model, words);
+    for (int name = BUFFER_WORK; name <= BUFFER_COATS; name++)
+        TRY(buffer_create(pipeline->device, &pipeline->buffers[name], words[name] * plane,
                           "the neighbour search", error));
+    TRY(buffer_create(pipeline->device, &pipeline->buffers[BUFFER_BUCKETS],
+                      4 * ((size_t)constants->bucket_count + 1), "the neighbour search", error));
     // The last bundle of a plane reads past the last slot.
     void *work = NULL;
     TRY(buffer_map_zeroed(pipeline->device, &pipeline->buffers[BUFFER_WORK], &work, error));
-    TRY(buffer_unmap(pipeline->device, &pipeline->buffers[BUFFER_WORK], work, error));
-    return allocate_list(pipeline, error);
+    return buffer_unmap(pipeline->device, &pipeline->buffers[BUFFER_WORK], work, error);
 }
 
 silt_status neighbors_grow(struct pipeline *pipeline, silt_error *error)
@@ -147,8 +183,5 @@ silt_status neighbors_grow(struct pipeline *pipeline, silt_error *error)
                 (uint32_t)(pipeline->cramped ? needed : roomy);
         pipeline->control.row_needed[i] = 0;
     }
-    pipeline->control.full = 0;
-    pipeline->growths++;
-    TRY(allocate_list(pipeline, error));
-    return kernels_bind(pipeline, error);
+    return neighbors_allocate(pipeline, false, error);
 }

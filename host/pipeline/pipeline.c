@@ -21,6 +21,7 @@ static void describe(const struct backend *backend, tree *report)
 static void release(struct backend *backend)
 {
     struct pipeline *pipeline = (struct pipeline *)backend;
+    view_close(pipeline, NULL);
     for (int i = 0; i < KERNEL_COUNT; i++)
         kernel_release(&pipeline->kernels[i]);
     for (int i = 0; i < PROGRAM_COUNT; i++)
@@ -32,7 +33,8 @@ static void release(struct backend *backend)
 }
 
 static const struct backend_operations OPERATIONS = {
-    transfer_load, motion_advance, transfer_read, motion_total, describe, release,
+    load_state,  motion_advance, motion_erode, view_read,
+    bonds_visit, motion_total,   describe,     release,
 };
 
 silt_status pipeline_create(const struct model *model, const struct pipeline_options *options,
@@ -64,6 +66,6 @@ silt_status pipeline_create(const struct model *model, const struct pipeline_opt
 double pipeline_estimate_memory(const struct model *model)
 {
     struct constants constants;
-    const double state = 4.0 * constants_lay_out(model, &constants);
+    const double state = 4.0 * constants_lay_out(model, &constants) + 8.0 * bonds_usual_room(model);
     return model->census.count * (state + neighbors_estimate_bytes(model));
 }

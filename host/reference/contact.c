@@ -1,54 +1,115 @@
-// Contact with planes: F_n = max(0, k δ - c v_n), and a tangential spring and dashpot that slip at
-// friction times F_n.
+// Contact with colliders: F_n = max(0, k δ - c v_n), and a tangential spring and dashpot that slip
+// at friction times F_n. A set grain grips instead, with a spring that holds up to the adhesion.
 #include "reference/internal.h"
 
-static void limit(double v[2], double longest)
+static void limit(double v[3], double longest)
 {
-    const double length = sqrt(v[0] * v[0] + v[1] * v[1]);
-    for (int k = 0; k < 2 && length > longest; k++)
+    const double length = vector_length(v);
+    for (int k = 0; k < 3 && length > longest; k++)
         v[k] *= longest / length;
 }
 
-static void touch(const struct particles *state, size_t i, const struct plane *plane,
-                  double elapsed, double shear[2])
+// One grain against one collider.
+struct touch {
+    struct nearest nearest;
+    double depth;
+    bool touching;
+    double stiffness;
+    double damping;
+    double friction;
+    double grip_stiffness;
+    double hold; // the adhesion if it grips, and otherwise 0
+};
+
+static void update_grip(const struct particles *state, size_t i, int index, double adhesion,
+                        struct touch *touch)
 {
+    double *word = particles_row(state, FIELD_GRIP, i);
+    const uint32_t gripped = (uint32_t)(int32_t)*word;
+    const bool holds_on = gripped >> index & 1 && -touch->depth * touch->grip_stiffness <= adhesion;
+    const bool gripping = grain_is_set(state, i) && adhesion > 0 && (touch->touching || holds_on);
+    *word = (int32_t)(gripping ? gripped | 1U << index : gripped & ~(1U << index));
+    touch->hold = gripping ? adhesion : 0;
+}
+
+static struct touch touch_of(const struct reference *reference, size_t i, int index,
+                             const struct pose *pose)
+{
+    const struct particles *state = &reference->state;
+    const struct obstacle *obstacle = &reference->model->obstacles[index];
+    const struct contact *contact =
+        &obstacle->contacts[(int)*particles_row(state, FIELD_SPECIES, i)];
     const double radius = *particles_row(state, FIELD_RADIUS, i);
-    const double depth = radius - plane_height(plane, particles_row(state, FIELD_POSITION, i));
+    struct touch touch = {obstacle_nearest(obstacle, pose, &reference->model->space,
+                                           particles_row(state, FIELD_POSITION, i))};
+    touch.depth = radius - touch.nearest.distance;
     // The dashpot starts with a jump, so a grain placed just touching must not be left to rounding.
-    if (depth <= 1e-6 * radius) {
-        shear[0] = shear[1] = 0;
-        return;
-    }
-    const struct contact *contact = &plane->contacts[(int)*particles_row(state, FIELD_SPECIES, i)];
-    const double *velocity = particles_row(state, FIELD_VELOCITY, i);
-    const double stiffness = contact_stiffness(contact, radius);
-    const double damping =
-        contact_damping(contact, stiffness, *particles_row(state, FIELD_MASS, i));
-    const double normal =
-        fmax(0, stiffness * depth - damping * vector_dot(velocity, plane->normal));
+    touch.touching = touch.depth > 1e-6 * radius;
+    touch.stiffness = contact_stiffness(contact, radius);
+    touch.damping = contact_damping(contact, touch.stiffness, *particles_row(state, FIELD_MASS, i));
+    touch.friction = contact->friction;
+    touch.grip_stiffness = contact_grip_stiffness(contact, radius);
+    if (state->values[FIELD_GRIP])
+        update_grip(state, i, index,
+                    contact->adhesion + contact->adhesion_stress * 4 * radius * radius, &touch);
+    return touch;
+}
 
-    double sliding[2];
-    double friction[2];
-    for (int k = 0; k < 2; k++) {
-        sliding[k] = vector_dot(velocity, plane->tangents[k]);
-        shear[k] += sliding[k] * elapsed;
-    }
-    limit(shear, contact->friction * normal / stiffness);
-    for (int k = 0; k < 2; k++)
-        friction[k] = -stiffness * shear[k] - damping * sliding[k];
-    limit(friction, contact->friction * normal);
-
-    double *force = particles_row(state, FIELD_FORCE, i);
+static void press(const struct touch *touch, const struct pose *pose, const double velocity[3],
+                  double elapsed, double shear[3], double force[3])
+{
+    const double *normal = touch->nearest.normal;
+    double slide[3];
+    vector_cross(touch->nearest.way, pose->spin, slide);
     for (int axis = 0; axis < 3; axis++)
-        force[axis] += normal * plane->normal[axis] + friction[0] * plane->tangents[0][axis] +
-                       friction[1] * plane->tangents[1][axis];
+        slide[axis] += velocity[axis] - pose->velocity[axis];
+    const double parting = vector_dot(slide, normal);
+    const double spring =
+        (touch->touching ? touch->stiffness : touch->grip_stiffness) * touch->depth;
+    const double push = fmax(spring - touch->damping * parting, -touch->hold);
+    const double slip = fmax(touch->friction * push, touch->hold);
+    const double stiffness = touch->hold > 0 ? touch->grip_stiffness : touch->stiffness;
+
+    const double lifted = vector_dot(shear, normal);
+    double friction[3];
+    for (int axis = 0; axis < 3; axis++) {
+        slide[axis] -= parting * normal[axis];
+        shear[axis] += slide[axis] * elapsed - lifted * normal[axis];
+    }
+    limit(shear, slip / stiffness);
+    for (int axis = 0; axis < 3; axis++)
+        friction[axis] = stiffness * shear[axis] + touch->damping * slide[axis];
+    limit(friction, slip);
+    for (int axis = 0; axis < 3; axis++)
+        force[axis] += push * normal[axis] - friction[axis];
+}
+
+// A plane keeps the stretch along its two tangents, and any other collider along the world's axes.
+static void add_contact(const struct reference *reference, size_t i, int index,
+                        const struct pose *pose, double elapsed)
+{
+    const struct particles *state = &reference->state;
+    const struct obstacle *obstacle = &reference->model->obstacles[index];
+    const bool flat = obstacle_is_plane(obstacle);
+    double *stored = particles_row(state, FIELD_SHEAR, i) + obstacle->first_shear;
+    double shear[3] = {0, 0, 0};
+    const struct touch touch = touch_of(reference, i, index, pose);
+    if (touch.touching || touch.hold > 0) {
+        for (int axis = 0; axis < 3; axis++)
+            shear[axis] = flat ? stored[0] * pose->axes[0][axis] + stored[1] * pose->axes[1][axis]
+                               : stored[axis];
+        press(&touch, pose, particles_row(state, FIELD_VELOCITY, i), elapsed, shear,
+              particles_row(state, FIELD_FORCE, i));
+    }
+    for (int k = 0; k < (flat ? 2 : 3); k++)
+        stored[k] = flat ? vector_dot(shear, pose->axes[k]) : shear[k];
 }
 
 void contact_add_forces(struct reference *reference, double elapsed)
 {
-    const struct particles *state = &reference->state;
-    for (size_t p = 0; p < (size_t)reference->model->plane_count; p++)
-        for (size_t i = 0; i < state->count; i++)
-            touch(state, i, &reference->model->planes[p], elapsed,
-                  particles_row(state, FIELD_SHEAR, i) + 2 * p);
+    for (int index = 0; index < reference->model->obstacle_count; index++) {
+        const struct pose pose = model_pose(reference->model, index, reference->step);
+        for (size_t i = 0; i < reference->state.count; i++)
+            add_contact(reference, i, index, &pose, elapsed);
+    }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "geometry/near_pairs.h"
+#include "model/grain.h"
 #include "reference/reference.h"
 
 // What the pair force reads of a grain, together in memory.
@@ -23,7 +24,7 @@ struct reference {
 
     struct grain *grains;
     struct near_pairs pairs;
-    double *listed_at; // the positions when the pairs were found
+    double *listed_at; // the positions and radii when the pairs were found
     double skin;
     int64_t rebuilds;
 };
@@ -34,6 +35,32 @@ silt_status neighbors_update(struct reference *reference, silt_error *error);
 
 // pair.c: adds the pair forces, and returns their energy.
 double pair_add_forces(struct reference *reference);
+
+// Pushes two grains apart with `push` times their separation, which points to the first.
+static inline void add_push(const struct particles *state, size_t i, size_t j, double push,
+                            const double delta[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        particles_row(state, FIELD_FORCE, i)[axis] += push * delta[axis];
+        particles_row(state, FIELD_FORCE, j)[axis] -= push * delta[axis];
+    }
+    for (int row = 0, part = 0; row < 3 && state->values[FIELD_STRESS]; row++) {
+        for (int column = row; column < 3; column++, part++) {
+            particles_row(state, FIELD_STRESS, i)[part] -= push * delta[row] * delta[column] / 2;
+            particles_row(state, FIELD_STRESS, j)[part] -= push * delta[row] * delta[column] / 2;
+        }
+    }
+}
+
+// bonds.c
+silt_status bonds_form(struct reference *reference, silt_error *error);
+// Also drops the bonds that break.
+void bonds_add_forces(struct reference *reference);
+silt_status bonds_erode(struct reference *reference, silt_error *error);
+
+// water.c
+silt_status water_soak(struct reference *reference, silt_error *error);
+void water_step(struct reference *reference);
 
 // contact.c: `elapsed` is the time since the last call.
 void contact_add_forces(struct reference *reference, double elapsed);

@@ -1,4 +1,6 @@
 // One step of the reference, with either integrator.
+#include <string.h>
+
 #include "reference/internal.h"
 
 // One particle, as a step begins.
@@ -131,6 +133,10 @@ static void select_particle(const struct reference *reference, size_t i, struct 
     particle->kick = reference->kick + 3 * i;
     particle->residue = reference->residue + 3 * i;
     particle->viscous_rate = *particles_get(state, FIELD_VISCOSITY, i) * inverse_mass;
+    if (reference->model->needs.drying)
+        particle->viscous_rate *= substance_thickening(grain_substance(reference->model, state, i),
+                                                       *particles_row(state, FIELD_BIRTH_WATER, i),
+                                                       *particles_row(state, FIELD_WATER, i));
     for (int axis = 0; axis < 3; axis++)
         particle->acceleration[axis] = particles_row(state, FIELD_FORCE, i)[axis] * inverse_mass;
     if (model_uses(reference->model, FIELD_AIRRESIST))
@@ -144,10 +150,19 @@ silt_status motion_evaluate(struct reference *reference, double elapsed, silt_er
         for (int axis = 0; axis < 3; axis++)
             particles_row(state, FIELD_FORCE, i)[axis] =
                 *particles_row(state, FIELD_MASS, i) * reference->model->gravity[axis];
+    if (state->values[FIELD_STRESS])
+        memset(state->values[FIELD_STRESS], 0, 6 * state->count * sizeof(double));
     if (model_uses(reference->model, FIELD_EPSILON)) {
         TRY(neighbors_update(reference, error));
         reference->potential_energy = pair_add_forces(reference);
     }
+    if (reference->model->needs.bonds) {
+        TRY(bonds_form(reference, error));
+        bonds_add_forces(reference);
+    }
+    for (size_t i = 0; i < state->count && state->values[FIELD_PHASE]; i++)
+        if (grain_is_set(state, i))
+            *particles_row(state, FIELD_PHASE, i) = PHASE_SET;
     contact_add_forces(reference, elapsed);
     return SILT_OK;
 }
@@ -175,6 +190,8 @@ silt_status motion_step(struct reference *reference, silt_error *error)
 {
     const struct model *model = reference->model;
     const bool verlet = model->integrator == INTEGRATOR_VERLET;
+    if (model->needs.soaking && reference->step % SOAK_STEPS == 0)
+        TRY(water_soak(reference, error));
     struct particle particle = {0};
     for (size_t i = 0; i < reference->state.count; i++) {
         select_particle(reference, i, &particle);
@@ -185,13 +202,15 @@ silt_status motion_step(struct reference *reference, silt_error *error)
         else
             step_euler(&particle, model->dt);
     }
+    if (model->needs.drying)
+        water_step(reference);
     // Before the search, which needs finite positions.
     TRY(motion_check(reference, error));
+    reference->step++;
     TRY(motion_evaluate(reference, model->dt, error));
     for (size_t i = 0; i < reference->state.count && verlet; i++) {
         select_particle(reference, i, &particle);
         close_verlet(&particle);
     }
-    reference->step++;
     return SILT_OK;
 }

@@ -77,11 +77,11 @@ double pair_add_forces(struct reference *reference)
                             12 * pow(pair->cutoff, -13) - 6 * pow(pair->cutoff, -7),
                             pow(pair->cutoff, -12) - pow(pair->cutoff, -6)};
     const double *velocities = reference->state.values[FIELD_VELOCITY];
-    double *forces = reference->state.values[FIELD_FORCE];
+
     double energy = 0;
     for (size_t i = 0; i < reference->state.count; i++) {
         const size_t end = reference->pairs.first[i + 1];
-        double sum[3] = {0, 0, 0};
+
         for (size_t begin = reference->pairs.first[i]; begin < end; begin += BATCH) {
             struct partner partners[BATCH];
             const size_t count = select_partners(
@@ -91,14 +91,9 @@ double pair_add_forces(struct reference *reference)
                 const double force =
                     repulsion(&law, &reference->grains[i], &reference->grains[j], partner->delta,
                               velocities + 3 * i, velocities + 3 * j, &energy);
-                for (int axis = 0; axis < 3; axis++) {
-                    sum[axis] += force * partner->delta[axis];
-                    forces[3 * j + axis] -= force * partner->delta[axis];
-                }
+                add_push(&reference->state, i, j, force, partner->delta);
             }
         }
-        for (int axis = 0; axis < 3; axis++)
-            forces[3 * i + axis] += sum[axis];
     }
     return energy;
 }

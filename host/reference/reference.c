@@ -4,17 +4,19 @@
 #include "base/memory.h"
 #include "reference/internal.h"
 
-static silt_status load(struct backend *backend, const struct particles *particles, int64_t step,
+static silt_status load(struct backend *backend, struct particles *particles, int64_t step,
                         silt_error *error)
 {
     struct reference *reference = (struct reference *)backend;
     particles_free(&reference->state);
-    TRY(particles_append(&reference->state, particles, error));
+    reference->state = *particles;
+    *particles = (struct particles){0};
+    backend->count = reference->state.count;
     TRY(particles_add_field(&reference->state, FIELD_FORCE, 3, error));
     free(reference->kick);
     free(reference->residue);
-    reference->kick = allocate(3 * particles->count, sizeof *reference->kick);
-    reference->residue = allocate(3 * particles->count, sizeof *reference->residue);
+    reference->kick = allocate(3 * backend->count, sizeof *reference->kick);
+    reference->residue = allocate(3 * backend->count, sizeof *reference->residue);
     if (!reference->kick || !reference->residue)
         return FAIL_MEMORY(error);
     reference->step = step;
@@ -30,24 +32,50 @@ static silt_status advance(struct backend *backend, int64_t steps, silt_error *e
     return SILT_OK;
 }
 
-static silt_status read(struct backend *backend, enum field field, double *values,
-                        silt_error *error)
+static silt_status erode(struct backend *backend, silt_error *error)
+{
+    return bonds_erode((struct reference *)backend, error);
+}
+
+static silt_status read(struct backend *backend, enum field field, size_t first, size_t count,
+                        double *values, silt_error *error)
 {
     (void)error;
     const struct particles *state = &((struct reference *)backend)->state;
-    memcpy(values, state->values[field],
-           state->count * (size_t)state->width[field] * sizeof *values);
+    memcpy(values, particles_row(state, field, first),
+           count * (size_t)state->width[field] * sizeof *values);
     return SILT_OK;
+}
+
+// In a copy, since the order of the bonds is that of the sums of their forces.
+static silt_status visit_bonds(struct backend *backend, bond_visitor *visit, void *context,
+                               silt_error *error)
+{
+    const struct particles *state = &((struct reference *)backend)->state;
+    struct bond *bonds = allocate(state->bond_count, sizeof *bonds);
+    if (!bonds)
+        return FAIL_MEMORY(error);
+    for (size_t k = 0; k < state->bond_count; k++)
+        bonds[k] = state->bonds[k];
+    qsort(bonds, state->bond_count, sizeof *bonds, compare_bonds);
+    silt_status status = SILT_OK;
+    for (size_t k = 0; k < state->bond_count && status == SILT_OK; k++)
+        status = visit(&bonds[k], context, error);
+    free(bonds);
+    return status;
 }
 
 static silt_status total(struct backend *backend, struct totals *totals, silt_error *error)
 {
     (void)error;
     const struct reference *reference = (struct reference *)backend;
-    *totals = (struct totals){.potential_energy = reference->potential_energy};
+    *totals = (struct totals){.potential_energy = reference->potential_energy,
+                              .bond_count = (double)reference->state.bond_count};
     for (size_t i = 0; i < reference->state.count; i++) {
         const double mass = *particles_row(&reference->state, FIELD_MASS, i);
         const double *velocity = particles_row(&reference->state, FIELD_VELOCITY, i);
+        totals->water += *particles_get(&reference->state, FIELD_WATER, i);
+        totals->dust_count += *particles_get(&reference->state, FIELD_PHASE, i) == PHASE_DUST;
         totals->kinetic_energy += 0.5 * mass * vector_dot(velocity, velocity);
         for (int axis = 0; axis < 3; axis++)
             totals->momentum[axis] += mass * velocity[axis];
@@ -74,8 +102,8 @@ static void release(struct backend *backend)
 
 silt_status reference_create(const struct model *model, struct backend **backend, silt_error *error)
 {
-    static const struct backend_operations operations = {load,  advance,  read,
-                                                         total, describe, release};
+    static const struct backend_operations operations = {load,        advance, erode,    read,
+                                                         visit_bonds, total,   describe, release};
     struct reference *reference = allocate(1, sizeof *reference);
     if (!reference)
         return FAIL_MEMORY(error);

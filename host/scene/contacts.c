@@ -1,4 +1,4 @@
-// Settles the constants of each contact between a material and a plane. docs/model.md states the
+// Settles the constants of each contact between a material and a collider. docs/model.md states the
 // rules for the defaults.
 #include "scene/impacts.h"
 #include "scene/stages.h"
@@ -7,18 +7,22 @@ static const double DEFAULT_DAMPING_RATIO = 0.5;
 
 // For one material.
 struct moduli {
-    double needed; // to keep its grains out of the planes
+    double needed; // to keep its grains out of the colliders
     double wanted; // to be harder than the grains are to each other, too
     double stable; // the most that a given time step allows
 };
 
-// The acceleration with which the wind presses a particle against a plane.
+// The acceleration with which the wind presses a particle against a collider.
 static double wind_load(const struct model *model, const struct particles *particles, size_t i)
 {
     const double *wind = particles_get(particles, FIELD_TARGETV, i);
     double inward = 0;
-    for (int p = 0; p < model->plane_count; p++)
-        inward = fmax(inward, -vector_dot(wind, model->planes[p].normal));
+    for (const struct obstacle *obstacle = model->obstacles;
+         obstacle < model->obstacles + model->obstacle_count; obstacle++) {
+        const bool facing_one_way = obstacle_is_plane(obstacle) && obstacle->rotate.count == 0;
+        inward = fmax(inward, facing_one_way ? -vector_dot(wind, obstacle->rest.axes[2])
+                                             : vector_length(wind));
+    }
     const struct drag_rates drag = impacts_drag(model, particles, i);
     return (drag.linear + drag.quadratic * vector_length(wind)) * inward;
 }
@@ -36,9 +40,12 @@ static void find_moduli(const struct description *scene, const struct plan *plan
         const double load =
             100 * vector_length(model->gravity) + 10 * wind_load(model, particles, i);
         const double needed = mass * fmax(4 * most->squared_speed / radius, load) / radius;
-        double wanted =
-            fmax(needed, 3 * pair_stiffness(&model->pair,
-                                            *particles_get(particles, FIELD_EPSILON, i), radius));
+        const struct bond_law *bonds = &grain_substance(model, particles, i)->bonds;
+        double wanted = fmax(needed, bonds->stiffness + bonds->modulus * 2 * radius);
+        struct coating states[3];
+        for (int k = grain_extremes(model, particles, i, states) - 1; k >= 0; k--)
+            wanted =
+                fmax(wanted, 3 * pair_stiffness(&model->pair, states[k].epsilon, states[k].radius));
         if (wanted == 0) // nothing moves, so any will do
             wanted = mass * pow(frames_per_time(&scene->time), 2);
         moduli->needed = fmax(moduli->needed, needed / (2 * radius));
@@ -47,11 +54,6 @@ static void find_moduli(const struct description *scene, const struct plan *plan
             moduli->stable =
                 fmin(moduli->stable, mass * pow(0.5 / scene->time.dt, 2) / (2 * radius));
     }
-}
-
-static double or_zero(double number)
-{
-    return given(number) ? number : 0;
 }
 
 static struct contact combine(const struct surface *collider, struct surface *material,
@@ -64,15 +66,28 @@ static struct contact combine(const struct surface *collider, struct surface *ma
     const struct surface *dashpot =
         given(collider->damping) || given(collider->damping_ratio) ? collider : material;
     const bool damping_given = given(dashpot->damping) || given(dashpot->damping_ratio);
-    return (struct contact){or_zero(spring->stiffness), or_zero(spring->modulus),
-                            or_zero(dashpot->damping),
-                            damping_given ? or_zero(dashpot->damping_ratio) : DEFAULT_DAMPING_RATIO,
-                            given(collider->friction) ? collider->friction : material->friction};
+    const struct surface *glue =
+        given(collider->adhesion) || given(collider->adhesion_stress) ? collider : material;
+    const struct surface *grip =
+        given(collider->grip_stiffness) || given(collider->grip_modulus) ? collider : material;
+    const bool grip_given = given(grip->grip_stiffness) || given(grip->grip_modulus);
+    return (struct contact){
+        .stiffness = given_or(spring->stiffness, 0),
+        .modulus = given_or(spring->modulus, 0),
+        .damping = given_or(dashpot->damping, 0),
+        .damping_ratio =
+            damping_given ? given_or(dashpot->damping_ratio, 0) : DEFAULT_DAMPING_RATIO,
+        .friction = given_or(collider->friction, material->friction),
+        .adhesion = given_or(glue->adhesion, 0),
+        .adhesion_stress = given_or(glue->adhesion_stress, 0),
+        .grip_stiffness = given_or(grip_given ? grip->grip_stiffness : spring->stiffness, 0),
+        .grip_modulus = given_or(grip_given ? grip->grip_modulus : spring->modulus, 0),
+    };
 }
 
 void contacts_compile(struct description *scene, struct plan *plan, const struct extremes *most)
 {
-    const struct surface wall = {NAN, NAN, NAN, NAN, NAN};
+    const struct surface wall = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
     const struct collider *colliders = scene->colliders.items;
     struct material *materials = scene->materials.items;
     struct moduli moduli[MOST_MATERIALS];
@@ -80,14 +95,17 @@ void contacts_compile(struct description *scene, struct plan *plan, const struct
     for (int m = 0; m < plan->model.material_count; m++) {
         struct surface *surface = &materials[m].surface;
         const bool own = given(surface->modulus);
-        for (int p = 0; p < plan->model.plane_count; p++)
-            plan->model.planes[p].contacts[m] =
-                combine((size_t)p < scene->colliders.count ? &colliders[p].surface : &wall, surface,
-                        fmin(moduli[m].wanted, moduli[m].stable));
+        for (int k = 0; k < plan->model.obstacle_count; k++) {
+            struct obstacle *obstacle = &plan->model.obstacles[k];
+            obstacle->contacts[m] = combine(obstacle->collider < scene->colliders.count
+                                                ? &colliders[obstacle->collider].surface
+                                                : &wall,
+                                            surface, fmin(moduli[m].wanted, moduli[m].stable));
+        }
         // A quarter of the stiffness lets a grain in up to its centre.
         if (!own && surface->modulus < moduli[m].needed / 4)
             document_warn(plan->warnings, document_key(scene->time.node, "dt"),
-                          "this step is too long for planes to be hard, and grains of '%s' may "
+                          "this step is too long for colliders to be hard, and grains of '%s' may "
                           "sink into them; "
                           "use `dt: auto`, or at most %.3g",
                           material_name(&materials[m]),

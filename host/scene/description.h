@@ -8,10 +8,17 @@
 
 #include "base/tree.h"
 #include "model/fields.h"
+#include "model/substance.h"
+#include "model/track.h"
 
 static inline bool given(double number)
 {
     return !isnan(number);
+}
+
+static inline double given_or(double number, double fallback)
+{
+    return given(number) ? number : fallback;
 }
 
 struct items {
@@ -36,6 +43,7 @@ struct time_block {
     double steps;
     double fps;
     double frame_every;
+    struct track speed;
 };
 
 enum boundary {
@@ -73,6 +81,17 @@ struct drag_block {
 struct water_block {
     const tree *node;
     double max;
+    double drying_rate;
+    double drying_time;
+    double drying_starts;
+    double drying_scatter;
+    double exposure;
+    double exchange;
+};
+
+struct bonds_block {
+    const tree *node;
+    struct bond_law law;
 };
 
 enum {
@@ -87,16 +106,26 @@ struct surface {
     double damping;
     double damping_ratio;
     double friction;
+    double adhesion;
+    double adhesion_stress;
+    double grip_stiffness;
+    double grip_modulus;
 };
 
 struct material {
     const tree *node;
+    int preset;
+    double scale;
     double density;
     double epsilon[2];
     double cohesion[2];
     double viscosity;
+    double viscous_rate;
+    double viscosity_cap;
+    int mass_follows_water;
     struct surface surface;
     struct water_block water;
+    struct bonds_block bonds;
 };
 
 enum emitter_type {
@@ -105,7 +134,42 @@ enum emitter_type {
     EMITTER_BOX,
     EMITTER_SPHERE,
     EMITTER_CYLINDER,
-    EMITTER_FILE
+    EMITTER_FILE,
+    EMITTER_MESH,
+    EMITTER_CLUMP
+};
+
+enum up {
+    UP_Z,
+    UP_Y
+};
+
+// A file of points or of triangles.
+struct file_keys {
+    char *path; // absolute
+    double scale;
+    int up;
+};
+
+// Turns a vector from a file's axes to the scene's, and scales it.
+static inline void file_to_scene(const struct file_keys *file, double scale, double v[3])
+{
+    const double y = v[1];
+    v[0] *= scale;
+    v[1] = scale * (file->up == UP_Y ? -v[2] : y);
+    v[2] = scale * (file->up == UP_Y ? y : v[2]);
+}
+
+// Each pair is a range, from which every drop draws.
+struct clump_keys {
+    double drops;
+    double interval;
+    double spread;
+    double height[2];
+    double diameter[2];
+    double count[2];
+    double noise[2];
+    double mixing[2];
 };
 
 enum cell {
@@ -140,7 +204,16 @@ struct emitter {
     double height;
     double axis[3];
     double count;
-    char *path; // absolute
+    struct file_keys file;
+    struct clump_keys clump;
+};
+
+enum collider_type {
+    COLLIDER_PLANE,
+    COLLIDER_BOX,
+    COLLIDER_SPHERE,
+    COLLIDER_CAPSULE,
+    COLLIDER_MESH
 };
 
 struct collider {
@@ -148,7 +221,45 @@ struct collider {
     int type;
     double point[3];
     double normal[3];
+    double min[3];
+    double max[3];
+    int tray;
+    double thickness;
+    double center[3];
+    double from[3];
+    double to[3];
+    double diameter;
+    struct file_keys file;
+    double resolution;
+    double pivot[3];
+    struct track rotate;
+    struct track translate;
     struct surface surface;
+};
+
+struct rain {
+    const tree *node;
+    double at;
+    double duration;
+    double rate;
+};
+
+struct erosion_block {
+    const tree *node;
+    double at;
+    double interval;
+    double rounds;
+    double threshold;
+    int remove;
+    double dust_cohesion;
+};
+
+struct fracture_block {
+    const tree *node;
+    double at;
+    double cells;
+    struct items sites;
+    double strength;
 };
 
 enum precision {
@@ -159,6 +270,7 @@ enum precision {
 struct output_block {
     const tree *node;
     struct name_set fields; // by field number
+    struct name_set bonds;
     int precision;
     double observables_every;
 };
@@ -176,6 +288,9 @@ struct description {
     struct items materials;
     struct items emitters;
     struct items colliders;
+    struct items rain;
+    struct erosion_block erosion;
+    struct fracture_block fracture;
     struct output_block output;
 };
 

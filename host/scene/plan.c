@@ -62,7 +62,12 @@ static silt_status compile(const silt_scene *source, struct description *scene, 
     if (!given(scene->time.steps) && !given(scene->time.duration))
         return REJECT(scene->time.node, error, "give 'duration' or 'steps'");
     TRY(link_materials(scene, error));
+    presets_begin(scene);
     TRY(setting_compile(scene, &plan->model, error));
+    TRY(colliders_compile(scene, plan, error));
+    TRY(population_emit(scene, plan, error));
+    TRY(presets_scale(scene, plan, error));
+    TRY(materials_compile(scene, plan, error));
     TRY(population_compile(scene, plan, error));
     double safe_step = 0;
     TRY(stability_compile(scene, plan, &safe_step, error));
@@ -77,7 +82,8 @@ static silt_status compile(const silt_scene *source, struct description *scene, 
 silt_status plan_compile(const silt_scene *scene, struct plan *plan, silt_error *error)
 {
     plan->warnings = tree_create(SILT_LIST);
-    if (!plan->warnings)
+    plan->shelf = shelf_create();
+    if (!plan->warnings || !plan->shelf)
         return FAIL_MEMORY(error);
     struct description description = {0};
     const silt_status status = compile(scene, &description, plan, error);
@@ -88,6 +94,7 @@ silt_status plan_compile(const silt_scene *scene, struct plan *plan, silt_error 
 silt_status plan_copy(const struct plan *plan, struct plan *copy, silt_error *error)
 {
     copy->model = plan->model;
+    copy->shelf = shelf_share(plan->shelf);
     copy->text = strdup(plan->text);
     copy->batches = allocate(plan->batch_count, sizeof *copy->batches);
     if (!copy->text || !copy->batches)
@@ -107,5 +114,6 @@ void plan_free(struct plan *plan)
         particles_free(&plan->batches[i].particles);
     free(plan->batches);
     free(plan->text);
+    shelf_release(plan->shelf);
     tree_free(plan->warnings);
 }

@@ -1,16 +1,28 @@
 // A compiled scene: the model, and the particles still to be born.
 #pragma once
 
+#include "base/shelf.h"
 #include "emit/emit.h"
 #include "scene/document.h"
 
 struct plan {
     struct model model;
+    struct shelf *shelf; // owns the model's arrays
+
     struct batch *batches; // in order of birth; the first is step 0, and may be empty
     size_t batch_count;
+    double largest_volumes[MOST_MATERIALS]; // of the grains that one emitter gives at once
+
     char *text;     // the resolved scene
     tree *warnings; // a list of texts
 };
+
+// Visits row `i` of each batch's `particles`.
+#define FOR_PARTICLES(plan)                                                                        \
+    for (const struct batch *batch = (plan)->batches;                                              \
+         batch < (plan)->batches + (plan)->batch_count; batch++)                                   \
+        for (const struct particles *particles = &batch->particles; particles; particles = NULL)   \
+            for (size_t i = 0; i < particles->count; i++)
 
 // Both fill a zeroed plan. Free it even if they fail.
 silt_status plan_compile(const silt_scene *scene, struct plan *plan, silt_error *error);

@@ -1,33 +1,112 @@
 // Emits all of a scene's particles ahead of time, and settles which fields they need.
+#include <string.h>
+
 #include "base/memory.h"
+#include "model/grain.h"
 #include "scene/stages.h"
 
 // Joins all that is born at time 0 into the first batch.
-static silt_status emit_batches(const struct description *scene, struct plan *plan,
-                                silt_error *error)
+static silt_status emit_drop(const struct emission *emission, size_t index, size_t drop,
+                             struct plan *plan, silt_error *error)
 {
-    plan->batches = allocate(scene->emitters.count + 1, sizeof *plan->batches);
+    const struct emitter *emitter = (const struct emitter *)emission->scene->emitters.items + index;
+    struct batch *first = plan->batches;
+    struct batch *batch = &plan->batches[plan->batch_count++];
+    TRY(emit_batch(emission, index, drop, batch, error));
+    double volume = 0;
+    for (size_t i = 0; i < batch->particles.count; i++)
+        volume += ball_volume(*particles_row(&batch->particles, FIELD_RADIUS, i));
+    plan->largest_volumes[emitter->species] = fmax(plan->largest_volumes[emitter->species], volume);
+    if (batch->at > 0)
+        return SILT_OK;
+    size_t skipped = 0;
+    TRY(batch_join(batch, &plan->model, first->particles.count, &first->particles, &skipped,
+                   error));
+    if (skipped && (given(emitter->count) || emitter->type == EMITTER_CLUMP))
+        document_warn(plan->warnings, emitter->node,
+                      "%zu of its grains are left out, where earlier ones are in the way", skipped);
+    first->clear &= batch->clear;
+    plan->batch_count--;
+    *batch = (struct batch){0};
+    return SILT_OK;
+}
+
+silt_status population_emit(const struct description *scene, struct plan *plan, silt_error *error)
+{
+    const struct emitter *emitters = scene->emitters.items;
+    size_t batches = 1;
+    for (size_t i = 0; i < scene->emitters.count; i++)
+        batches += emitter_drops(&emitters[i]);
+    plan->batches = allocate(batches, sizeof *plan->batches);
     if (!plan->batches)
         return FAIL_MEMORY(error);
-    struct batch *first = &plan->batches[plan->batch_count++];
-    first->clear = true;
+    plan->batches[plan->batch_count++].clear = true;
     const struct emission emission = {scene, &plan->model, plan->warnings};
-    for (size_t i = 0; i < scene->emitters.count; i++) {
-        struct batch *batch = &plan->batches[plan->batch_count++];
-        TRY(emit_batch(&emission, i, batch, error));
-        if (batch->at > 0)
-            continue;
-        size_t skipped = 0;
-        TRY(batch_join(batch, &plan->model.space, &first->particles, &skipped, error));
-        if (skipped && given(((const struct emitter *)scene->emitters.items)[i].count))
-            document_warn(plan->warnings, ((const struct emitter *)scene->emitters.items)[i].node,
-                          "%zu of its grains are left out, where earlier ones are in the way",
-                          skipped);
-        first->clear &= batch->clear;
-        plan->batch_count--;
-        *batch = (struct batch){0};
-    }
+    for (size_t i = 0; i < scene->emitters.count; i++)
+        for (size_t drop = 0; drop < emitter_drops(&emitters[i]); drop++)
+            TRY(emit_drop(&emission, i, drop, plan, error));
     return SILT_OK;
+}
+
+// Stores a value, adding its field only once one is not zero.
+static silt_status store(struct particles *particles, enum field field, size_t i, double value,
+                         silt_error *error)
+{
+    if (!(value > 0))
+        return SILT_OK;
+    TRY(particles_add_field(particles, field, 1, error));
+    *particles_row(particles, field, i) = value;
+    return SILT_OK;
+}
+
+static silt_status apply_substance(const struct model *model, struct particles *particles, size_t i,
+                                   silt_error *error)
+{
+    const struct substance *substance = grain_substance(model, particles, i);
+    const double water = given_or(*particles_get(particles, FIELD_WATER, i), 1);
+    const double radius = *particles_row(particles, FIELD_RADIUS, i);
+    const double mass = *particles_row(particles, FIELD_MASS, i);
+    const double epsilon = substance_epsilon(substance, water, radius);
+    TRY(store(particles, FIELD_VISCOSITY, i,
+              (substance->viscosity + substance->viscous_rate * mass) * water, error));
+    TRY(store(particles, FIELD_EPSILON, i, epsilon, error));
+    TRY(store(particles, FIELD_PHASE, i,
+              water < substance->bonds.set_below ? PHASE_SETTING : PHASE_WET, error));
+    return store(particles, FIELD_DAMPING, i,
+                 substance_damping(substance, &model->pair, epsilon, radius, mass), error);
+}
+
+static bool is_sticky(const struct surface *surface)
+{
+    return surface->adhesion > 0 || surface->adhesion_stress > 0;
+}
+
+// What grains may come to need, whatever they have at birth.
+static void add_drying_fields(const struct description *scene, const struct plan *plan,
+                              bool used[FIELD_COUNT])
+{
+    const struct model *model = &plan->model;
+    used[FIELD_WATER] = used[FIELD_BIRTH_WATER] = used[FIELD_PHASE] = true;
+    used[FIELD_EXPOSED] = model->needs.soaking;
+    used[FIELD_FRAGMENT] = model->needs.bonds;
+    used[FIELD_DAMPING] |= model->needs.bonds; // bonds read the velocities that pair damping does
+    used[FIELD_CELL] = used[FIELD_CELL_OFFSET] = model->fracture.cells > 0;
+    bool sticky_collider = false;
+    for (size_t i = 0; i < scene->colliders.count; i++)
+        sticky_collider |= is_sticky(&((const struct collider *)scene->colliders.items)[i].surface);
+    for (int m = 0; m < model->material_count; m++) {
+        const struct substance *substance = &model->substances[m];
+        if (plan->largest_volumes[m] == 0)
+            continue;
+        const bool sticky =
+            sticky_collider ||
+            is_sticky(&((const struct material *)scene->materials.items)[m].surface);
+        used[FIELD_GRIP] |= sticky && substance->bonds.set_below > 1 && model->obstacle_count > 0;
+        used[FIELD_BIRTH_MASS] |= substance->mass_follows_water;
+        used[FIELD_EPSILON] |= substance_is_listed(substance);
+        used[FIELD_DAMPING] |=
+            substance_is_listed(substance) && substance->damping + substance->damping_ratio > 0;
+    }
 }
 
 static void choose_fields(struct description *scene, struct plan *plan)
@@ -40,9 +119,10 @@ static void choose_fields(struct description *scene, struct plan *plan)
     for (size_t i = 0; i < plan->batch_count; i++)
         for (int field = 0; field < FIELD_COUNT; field++)
             used[field] |= plan->batches[i].particles.values[field] != NULL;
+    if (model->needs.drying)
+        add_drying_fields(scene, plan, used);
     used[FIELD_GRAIN_RADIUS] = used[FIELD_WATER];
-    used[FIELD_SHEAR] = model->plane_count > 0;
-    used[FIELD_FORCE] = used[FIELD_EPSILON] || used[FIELD_SHEAR];
+    used[FIELD_FORCE] = used[FIELD_EPSILON] || model->obstacle_count > 0;
 
     for (int field = 0; field < FIELD_COUNT; field++) {
         const bool written = field == FIELD_ID || field == FIELD_POSITION ||
@@ -51,10 +131,11 @@ static void choose_fields(struct description *scene, struct plan *plan)
         model->output.fields[field] = written;
         asked->bits |= (uint64_t)written << field;
         if (used[field] || written)
-            model->width[field] =
-                field == FIELD_SHEAR ? 2 * model->plane_count : FIELDS[field].width;
+            model->width[field] = FIELDS[field].width;
     }
     asked->present = true;
+    for (int k = 0; k < BOND_OUTPUTS && model->needs.bonds; k++)
+        model->output.bonds[k] = scene->output.bonds.bits >> k & (k == BOND_PAIRS ? UINT64_MAX : 1);
     model->output.double_precision = scene->output.precision == PRECISION_DOUBLE;
 }
 
@@ -63,23 +144,35 @@ static silt_status conform(const struct model *model, struct particles *particle
                            silt_error *error)
 {
     for (int field = 0; field < FIELD_COUNT; field++) {
-        if (model_uses(model, field))
+        if (model_stores(model, field))
             TRY(particles_add_field(particles, field, model->width[field], error));
         else
             particles_drop_field(particles, field);
     }
-    for (size_t i = 0; i < particles->count && model_uses(model, FIELD_REST); i++)
-        for (int axis = 0; axis < 3; axis++)
-            particles_row(particles, FIELD_REST, i)[axis] =
-                particles_row(particles, FIELD_POSITION, i)[axis];
+    static const enum field copies[][2] = {{FIELD_REST, FIELD_POSITION},
+                                           {FIELD_BIRTH_WATER, FIELD_WATER},
+                                           {FIELD_BIRTH_MASS, FIELD_MASS}};
+    for (size_t k = 0; k < LENGTH(copies); k++)
+        if (model_uses(model, copies[k][0]) && model_uses(model, copies[k][1]))
+            memcpy(particles->values[copies[k][0]], particles->values[copies[k][1]],
+                   particles->count * (size_t)model->width[copies[k][0]] * sizeof(double));
     particles_apply_fallbacks(particles);
     return SILT_OK;
 }
 
 static void widen(struct range *range, double value)
 {
-    range->low = range->high > 0 ? fmin(range->low, value) : value;
+    range->low = fmin(range->low, value);
     range->high = fmax(range->high, value);
+}
+
+static void note_paired(struct model *model, const struct particles *particles, size_t i)
+{
+    struct census *census = &model->census;
+    widen(&census->paired_radius, grain_largest_radius(model, particles, i));
+    struct coating states[3];
+    for (int k = grain_extremes(model, particles, i, states) - 1; k >= 0; k--)
+        widen(&census->paired_epsilon, states[k].epsilon);
 }
 
 static void note_place(struct model *model, const double point[3])
@@ -92,8 +185,9 @@ static void note_place(struct model *model, const double point[3])
 static void take_census(struct plan *plan)
 {
     struct census *census = &plan->model.census;
-    struct range radius = {0, 0};
-    struct range mass = {0, 0};
+    struct range radius = {INFINITY, 0};
+    struct range mass = radius;
+    census->paired_radius = census->paired_epsilon = radius;
     for (const struct batch *batch = plan->batches; batch < plan->batches + plan->batch_count;
          batch++) {
         const struct particles *particles = &batch->particles;
@@ -104,14 +198,14 @@ static void take_census(struct plan *plan)
             note_place(&plan->model, particles_row(particles, FIELD_POSITION, i));
             census->quadratic_drag |= *particles_get(particles, FIELD_AIRRESIST, i) > 0 &&
                                       *particles_get(particles, FIELD_DRAGEXP, i) > 1;
-            if (*particles_get(particles, FIELD_EPSILON, i) > 0) {
-                widen(&census->paired_radius, *particles_row(particles, FIELD_RADIUS, i));
-                widen(&census->paired_epsilon, *particles_row(particles, FIELD_EPSILON, i));
-            }
+            if (grain_is_listed(&plan->model, particles, i))
+                note_paired(&plan->model, particles, i);
         }
     }
-    for (int p = 0; p < plan->model.plane_count; p++)
-        note_place(&plan->model, plan->model.planes[p].point);
+    for (int k = 0; k < plan->model.obstacle_count; k++)
+        note_place(&plan->model, obstacle_pose(&plan->model.obstacles[k], 0, 0).origin);
+    if (census->count == 0)
+        return;
     census->typical_radius = sqrt(radius.low) * sqrt(radius.high);
     census->typical_mass = sqrt(mass.low) * sqrt(mass.high);
 }
@@ -128,8 +222,7 @@ static silt_status check_census(const struct description *scene, const struct mo
                       "the scene reaches %g from the origin, over 10^12 times the grains' radius, "
                       "where not even a double can place them",
                       model->census.farthest);
-    const double cutoff =
-        2 * model->census.paired_radius.high * model->pair.sigma_scale * model->pair.cutoff;
+    const double cutoff = 2 * model->census.paired_radius.high * model->list_range;
     for (int axis = 0; axis < 3; axis++) {
         const double period = model->space.period[axis];
         if (period > 0 && period < 2 * cutoff * (1 - 1e-12))
@@ -143,7 +236,9 @@ static silt_status check_census(const struct description *scene, const struct mo
 
 silt_status population_compile(struct description *scene, struct plan *plan, silt_error *error)
 {
-    TRY(emit_batches(scene, plan, error));
+    for (struct batch *batch = plan->batches; batch < plan->batches + plan->batch_count; batch++)
+        for (size_t i = 0; i < batch->particles.count; i++)
+            TRY(apply_substance(&plan->model, &batch->particles, i, error));
     choose_fields(scene, plan);
     for (size_t i = 0; i < plan->batch_count; i++)
         TRY(conform(&plan->model, &plan->batches[i].particles, error));

@@ -1,13 +1,11 @@
-// The schema table.
-#include "scene/schema.h"
-
+// The schema table, but for the materials.
 #include "model/particles.h"
+#include "scene/schema_table.h"
 
-#define NAMES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
-#define KEY(member, type) #member, type, offsetof(struct OWNER, member)
-#define SURFACE(member) #member, KEY_NUMBER, offsetof(struct OWNER, surface.member)
 #define ONLY(type) (1U << EMITTER_##type)
-#define FILLS (ONLY(BOX) | ONLY(SPHERE) | ONLY(CYLINDER))
+#define FILLS (ONLY(BOX) | ONLY(SPHERE) | ONLY(CYLINDER) | ONLY(MESH))
+#define FILES (ONLY(FILE) | ONLY(MESH))
+#define SHAPE(type) (1U << COLLIDER_##type)
 #define MOST_STEPS 1e15
 
 // clang-format off
@@ -16,9 +14,10 @@ static const struct key TIME_KEYS[] = {
     {KEY(dt, KEY_NUMBER), "The time step.", "auto", POSITIVE},
     {KEY(duration, KEY_NUMBER), "How long to simulate. Give this or `steps`.", AT_LEAST(0)},
     {KEY(steps, KEY_INTEGER), "How many steps to take. It wins over `duration`.", BETWEEN(0, MOST_STEPS)},
-    {KEY(fps, KEY_NUMBER), "Frames per unit of time. If it is left out, a `duration` gets 24, and "
+    {KEY(fps, KEY_NUMBER), "Frames per second of playback. If it is left out, a `duration` gets 24, and "
         "`steps` get a frame at each end.", POSITIVE},
-    {KEY(frame_every, KEY_INTEGER), "Steps between frames. It wins over `fps`.", BETWEEN(1, MOST_STEPS)},
+    {KEY(frame_every, KEY_INTEGER), "Steps between frames. It wins over `fps` and `speed`.", BETWEEN(1, MOST_STEPS)},
+    {KEY(speed, KEY_TRACK), "Simulated time per second of playback: 0.1 is slow motion. Keys are in simulated time.", "1", POSITIVE},
     {0}};
 static const struct block TIME_BLOCK = {"time", sizeof(struct OWNER), TIME_KEYS};
 #undef OWNER
@@ -54,33 +53,6 @@ static const struct key DRAG_KEYS[] = {
 static const struct block DRAG_BLOCK = {"drag", sizeof(struct OWNER), DRAG_KEYS};
 #undef OWNER
 
-#define OWNER water_block
-static const struct key WATER_KEYS[] = {
-    {KEY(max, KEY_NUMBER), "The swelling ratio of a soaked grain.", "1.25", BETWEEN(1, 10)},
-    {0}};
-static const struct block WATER_BLOCK = {"water", sizeof(struct OWNER), WATER_KEYS, .optional = true};
-#undef OWNER
-
-#define OWNER material
-static const struct key MATERIAL_KEYS[] = {
-    {KEY(density, KEY_NUMBER), "The density of a dry grain.", "2650", POSITIVE},
-    {KEY(epsilon, KEY_WET_DRY), "The pair strength ε, an energy. With neither this nor `cohesion` there "
-        "is no pair force.", AT_LEAST(0)},
-    {KEY(cohesion, KEY_WET_DRY), "The pair strength as a stress: ε over the diameter cubed.",
-        AT_LEAST(0), .instead_of = "epsilon"},
-    {SURFACE(damping), "The pair damping γ, and the default for contacts.", AT_LEAST(0)},
-    {SURFACE(damping_ratio), "The same, as a share of critical damping. With neither, pairs have none "
-        "and contacts have 0.5.", AT_LEAST(0), .instead_of = "damping"},
-    {KEY(viscosity, KEY_NUMBER), "μ0: a grain born with water w feels the force −μ0·w·v.", "0", AT_LEAST(0)},
-    {SURFACE(stiffness), "The default stiffness of contacts.", POSITIVE},
-    {SURFACE(modulus), "The same, as a stress: stiffness over the diameter. With neither, it is chosen "
-        "to stop the fastest impact within half a radius.", POSITIVE, .instead_of = "stiffness"},
-    {SURFACE(friction), "The default friction coefficient of contacts.", "0.5", AT_LEAST(0)},
-    {KEY(water, KEY_BLOCK), "Lets the grains hold water.", .block = &WATER_BLOCK},
-    {0}};
-const struct block MATERIAL_BLOCK = {"materials", sizeof(struct OWNER), MATERIAL_KEYS};
-#undef OWNER
-
 #define OWNER point
 static const struct key POINT_KEYS[] = {
     {KEY(attributes, KEY_ATTRIBUTES), "`position` is required. These win over the emitter's."},
@@ -91,7 +63,7 @@ static const struct block POINT_BLOCK = {"points", sizeof(struct OWNER), POINT_K
 #define OWNER emitter
 static const struct key EMITTER_KEYS[] = {
     {KEY(type, KEY_CHOICE), "What it emits.", .required = true,
-        NAMES("points", "lattice", "box", "sphere", "cylinder", "file")},
+        NAMES("points", "lattice", "box", "sphere", "cylinder", "file", "mesh", "clump")},
     {KEY(material, KEY_NAME), "The material's name. It may be left out unless there are several."},
     {KEY(at, KEY_NUMBER), "It fires on the first step at or after this time.", "0", AT_LEAST(0)},
     {KEY(temperature, KEY_NUMBER), "Adds random velocities with no net momentum and Σmv² = (3N − 3)·T.", AT_LEAST(0)},
@@ -103,40 +75,110 @@ static const struct key EMITTER_KEYS[] = {
     {KEY(number_density, KEY_NUMBER), "Particles per unit volume.", POSITIVE, .only = ONLY(LATTICE)},
     {KEY(spacing, KEY_NUMBER), "The edge of a cell. With neither this nor `number_density`, the largest "
         "grains touch.", POSITIVE, .only = ONLY(LATTICE), .instead_of = "number_density"},
-    {KEY(origin, KEY_VECTOR), "The first site.", "[0, 0, 0]", .only = ONLY(LATTICE)},
+    {KEY(origin, KEY_VECTOR), "The first site, or where the mesh's origin goes.", "[0, 0, 0]", .only = ONLY(LATTICE) | ONLY(MESH)},
     {KEY(min, KEY_VECTOR), "The low corner.", .only = ONLY(BOX), .required = true},
     {KEY(max, KEY_VECTOR), "The high corner.", .only = ONLY(BOX), .required = true},
-    {KEY(center, KEY_VECTOR), "The middle of the shape.", "[0, 0, 0]", .only = ONLY(SPHERE) | ONLY(CYLINDER)},
+    {KEY(center, KEY_VECTOR), "The middle of the shape, or the point that clumps are dropped over.", "[0, 0, 0]",
+        .only = ONLY(SPHERE) | ONLY(CYLINDER) | ONLY(CLUMP)},
     {KEY(diameter, KEY_NUMBER), "The width of the shape. (`radius` is always that of a grain.)", POSITIVE,
         .only = ONLY(SPHERE) | ONLY(CYLINDER), .required = true},
     {KEY(height, KEY_NUMBER), "Its length along `axis`.", POSITIVE, .only = ONLY(CYLINDER), .required = true},
     {KEY(axis, KEY_VECTOR), "Its direction.", "[0, 0, 1]", .only = ONLY(CYLINDER)},
     {KEY(count, KEY_INTEGER), "How many grains. With no radius, they are sized to fill the shape; with "
         "one, they spread through it.", BETWEEN(0, MOST_PARTICLES), .only = FILLS},
-    {KEY(path, KEY_PATH), "A CSV file, relative to the scene. Its columns win over the emitter's attributes.",
-        .only = ONLY(FILE), .required = true},
+    {KEY_IN(file, path, KEY_PATH), "A CSV file, whose columns win over the emitter's attributes, or a closed mesh. "
+        "It is relative to the scene.", .only = FILES, .required = true},
+    {KEY_IN(file, scale, KEY_NUMBER), "Multiplies the file's lengths.", "1", POSITIVE, .only = FILES},
+    {KEY_IN(file, up, KEY_CHOICE), "The file's axis that points up.", "z", NAMES("z", "y"), .only = FILES},
+    {KEY_IN(clump, drops, KEY_INTEGER), "How many clumps.", "1", BETWEEN(1, 100000), .only = ONLY(CLUMP)},
+    {KEY_IN(clump, interval, KEY_NUMBER), "The time from one to the next.", "0", AT_LEAST(0), .only = ONLY(CLUMP)},
+    {KEY_IN(clump, spread, KEY_NUMBER), "How far to the side of `center` they may fall. By default 0 for one clump, and "
+        "0.7 diameters for more.", AT_LEAST(0), .only = ONLY(CLUMP)},
+    {KEY_IN(clump, height, KEY_RANGE), "How far a clump's underside is above `center`. By default, its diameter.",
+        AT_LEAST(0), .only = ONLY(CLUMP)},
+    {KEY_IN(clump, diameter, KEY_RANGE), "That of a ball of its volume. If it does not follow from `count` and a radius, 0.15.",
+        POSITIVE, .only = ONLY(CLUMP)},
+    {KEY_IN(clump, count, KEY_RANGE), "Its grains. If it does not follow from `diameter` and a radius, 3000.",
+        BETWEEN(1, MOST_PARTICLES), .only = ONLY(CLUMP)},
+    {KEY_IN(clump, noise, KEY_RANGE), "How lumpy it is: 0 is a ball.", "0.6", BETWEEN(0, 1), .only = ONLY(CLUMP)},
+    {KEY_IN(clump, mixing, KEY_RANGE), "How water and grain size vary within it: 0 in smooth patches, 1 at random.",
+        "0.6", BETWEEN(0, 1), .only = ONLY(CLUMP)},
     {0}};
 static const struct block EMITTER_BLOCK = {"emitters", sizeof(struct OWNER), EMITTER_KEYS};
 #undef OWNER
 
 #define OWNER collider
 static const struct key COLLIDER_KEYS[] = {
-    {KEY(type, KEY_CHOICE), "Its shape.", .required = true, NAMES("plane")},
-    {KEY(point, KEY_VECTOR), "A point on the plane.", "[0, 0, 0]"},
-    {KEY(normal, KEY_VECTOR), "Points to the open side. All of the other side is solid.", "[0, 0, 1]"},
+    {KEY(type, KEY_CHOICE), "Its shape.", .required = true, NAMES("plane", "box", "sphere", "capsule", "mesh")},
+    {KEY(point, KEY_VECTOR), "A point on the plane.", "[0, 0, 0]", .only = SHAPE(PLANE)},
+    {KEY(normal, KEY_VECTOR), "Points to the open side. All of the other side is solid.", "[0, 0, 1]", .only = SHAPE(PLANE)},
+    {KEY(min, KEY_VECTOR), "The low corner.", .only = SHAPE(BOX), .required = true},
+    {KEY(max, KEY_VECTOR), "The high corner.", .only = SHAPE(BOX), .required = true},
+    {KEY(tray, KEY_BOOLEAN), "Makes the box a hollow, open toward +z, with a floor and walls round it.", "false", .only = SHAPE(BOX)},
+    {KEY(thickness, KEY_NUMBER), "Of a tray (by default a twentieth of its width), or of the shell that an open mesh "
+        "becomes (three cells).", POSITIVE, .only = SHAPE(BOX) | SHAPE(MESH)},
+    {KEY(center, KEY_VECTOR), "The middle.", "[0, 0, 0]", .only = SHAPE(SPHERE)},
+    {KEY(from, KEY_VECTOR), "The centre of one cap.", .only = SHAPE(CAPSULE), .required = true},
+    {KEY(to, KEY_VECTOR), "The centre of the other.", .only = SHAPE(CAPSULE), .required = true},
+    {KEY(diameter, KEY_NUMBER), "Its width.", POSITIVE, .only = SHAPE(SPHERE) | SHAPE(CAPSULE), .required = true},
+    {KEY_IN(file, path, KEY_PATH), "An OBJ, STL, PLY, glTF or other mesh file, relative to the scene.", .only = SHAPE(MESH), .required = true},
+    {KEY_IN(file, scale, KEY_NUMBER), "Multiplies the file's lengths.", "1", POSITIVE, .only = SHAPE(MESH)},
+    {KEY_IN(file, up, KEY_CHOICE), "The file's axis that points up.", "z", NAMES("z", "y"), .only = SHAPE(MESH)},
+    {KEY(resolution, KEY_INTEGER), "The cells of its distance field along its longest side. What is thinner than two "
+        "cells may be lost.", "128", BETWEEN(4, 4096), .only = SHAPE(MESH)},
+    {KEY(rotate, KEY_VECTOR_TRACK), "Degrees about x, then y, then z, through `pivot`."},
+    {KEY(pivot, KEY_VECTOR), "By default the middle of the shape, a plane's `point`, or a mesh's origin."},
+    {KEY(translate, KEY_VECTOR_TRACK), "Moves it, after `rotate`."},
     {SURFACE(stiffness), "Force per depth. This and the values below default to the material's.", POSITIVE},
     {SURFACE(modulus), "The same, as a stress: stiffness over the grain's diameter.", POSITIVE, .instead_of = "stiffness"},
     {SURFACE(damping), "Force per speed.", AT_LEAST(0)},
     {SURFACE(damping_ratio), "The same, as a share of critical damping.", AT_LEAST(0), .instead_of = "damping"},
     {SURFACE(friction), "The friction coefficient.", AT_LEAST(0)},
+    {SURFACE(adhesion), "The force with which a set grain holds on to it.", AT_LEAST(0)},
+    {SURFACE(adhesion_stress), "The same, as a stress: force over the grain's diameter squared.", AT_LEAST(0), .instead_of = "adhesion"},
+    {SURFACE(grip_stiffness), "The stiffness of that hold.", POSITIVE},
+    {SURFACE(grip_modulus), "The same, as a stress.", POSITIVE, .instead_of = "grip_stiffness"},
     {0}};
 static const struct block COLLIDER_BLOCK = {"colliders", sizeof(struct OWNER), COLLIDER_KEYS};
+#undef OWNER
+
+#define OWNER rain
+static const struct key RAIN_KEYS[] = {
+    {KEY(at, KEY_NUMBER), "When it starts.", AT_LEAST(0), .required = true},
+    {KEY(duration, KEY_NUMBER), "How long it lasts. Nothing dries meanwhile.", POSITIVE, .required = true},
+    {KEY(rate, KEY_NUMBER), "β in dw/dt = β·w. By default, what soaks a dry grain in open air in a quarter of the time.", POSITIVE},
+    {0}};
+static const struct block RAIN_BLOCK = {"rain", sizeof(struct OWNER), RAIN_KEYS};
+#undef OWNER
+
+#define OWNER erosion_block
+static const struct key EROSION_KEYS[] = {
+    {KEY(at, KEY_NUMBER), "The time of the first round.", AT_LEAST(0), .required = true},
+    {KEY(interval, KEY_NUMBER), "The time from one round to the next.", POSITIVE, .required = true},
+    {KEY(rounds, KEY_INTEGER), "How many. By default they go on.", BETWEEN(1, MOST_STEPS)},
+    {KEY(threshold, KEY_NUMBER), "A set grain at the surface erodes if its bonds hold it less than this many sound, dry ones.", "4", POSITIVE},
+    {KEY(remove, KEY_BOOLEAN), "Removes what erodes. Otherwise it falls as dust.", "false"},
+    {KEY(dust_cohesion, KEY_NUMBER), "Multiplies the ε of dust.", "0.01", BETWEEN(0.0001, 1)},
+    {0}};
+static const struct block EROSION_BLOCK = {"erosion", sizeof(struct OWNER), EROSION_KEYS, .optional = true};
+#undef OWNER
+
+#define OWNER fracture_block
+static const struct key FRACTURE_KEYS[] = {
+    {KEY(at, KEY_NUMBER), "When the grains are divided among the cells.", AT_LEAST(0), .required = true},
+    {KEY(cells, KEY_INTEGER), "How many sites to draw from the grains' places. Give this or `sites`.", BETWEEN(1, 1000000)},
+    {KEY(sites, KEY_POINTS), "The sites.", .instead_of = "cells"},
+    {KEY(strength, KEY_NUMBER), "Multiplies the strength of bonds between cells from then on. 0 cuts them.", "0", BETWEEN(0, 1)},
+    {0}};
+static const struct block FRACTURE_BLOCK = {"fracture", sizeof(struct OWNER), FRACTURE_KEYS, .optional = true};
 #undef OWNER
 
 #define OWNER output_block
 static const struct key OUTPUT_KEYS[] = {
     {KEY(fields, KEY_FIELDS), "What frames hold beside `id` and `position`. By default, all that the "
-        "scene uses except `force` and `rest`."},
+        "scene uses except `force`, `rest`, `exposed` and `stress`."},
+    {KEY(bonds, KEY_CHOICES), "What frames hold of the bonds, if the scene has any. The other two bring `pairs` with them.",
+        "[pairs]", NAMES("pairs", "strain", "strength")},
     {KEY(precision, KEY_CHOICE), "Of the reals in frames.", "single", NAMES("single", "double")},
     {KEY(observables_every, KEY_INTEGER), "Steps between rows of `observables.csv`. Each frame has a row "
         "in any case.", BETWEEN(1, MOST_STEPS)},
@@ -158,6 +200,9 @@ static const struct key SCENE_KEYS[] = {
     {KEY(materials, KEY_NAMED), "What grains are made of. With none, there is one with the defaults.", .block = &MATERIAL_BLOCK},
     {KEY(emitters, KEY_LIST), "Where particles come from.", .block = &EMITTER_BLOCK},
     {KEY(colliders, KEY_LIST), "What they land on.", .block = &COLLIDER_BLOCK},
+    {KEY(rain, KEY_LIST), "Showers, which wet the grains again.", .block = &RAIN_BLOCK},
+    {KEY(erosion, KEY_BLOCK), "Wears loose grains off the surface.", .block = &EROSION_BLOCK},
+    {KEY(fracture, KEY_BLOCK), "Breaks set mud along Voronoi cells.", .block = &FRACTURE_BLOCK},
     {KEY(output, KEY_BLOCK), "What is written.", .block = &OUTPUT_BLOCK},
     {0}};
 const struct block SCENE_BLOCK = {"scene", sizeof(struct OWNER), SCENE_KEYS};

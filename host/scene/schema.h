@@ -10,21 +10,25 @@ enum {
 };
 
 enum key_type {
-    KEY_NUMBER,     // double
-    KEY_INTEGER,    // double
-    KEY_VECTOR,     // double[3]
-    KEY_INTEGERS,   // double[3]
-    KEY_WET_DRY,    // double[2]: one number, or {wet, dry}
-    KEY_BOOLEAN,    // int
-    KEY_CHOICE,     // int
-    KEY_CHOICES,    // struct name_set
-    KEY_FIELDS,     // struct name_set
-    KEY_NAME,       // const char *, borrowed from the document
-    KEY_PATH,       // char *
-    KEY_ATTRIBUTES, // struct attributes; stands for all the settable fields
-    KEY_BLOCK,      // the block's struct
-    KEY_LIST,       // struct items
-    KEY_NAMED       // struct items, from a map
+    KEY_NUMBER,       // double
+    KEY_INTEGER,      // double
+    KEY_VECTOR,       // double[3]
+    KEY_INTEGERS,     // double[3]
+    KEY_WET_DRY,      // double[2]: one number, or {wet, dry}
+    KEY_RANGE,        // double[2]: one number, or [low, high]
+    KEY_POINTS,       // struct items, of double[3]
+    KEY_TRACK,        // struct track, of a number
+    KEY_VECTOR_TRACK, // struct track
+    KEY_BOOLEAN,      // int
+    KEY_CHOICE,       // int
+    KEY_CHOICES,      // struct name_set
+    KEY_FIELDS,       // struct name_set
+    KEY_NAME,         // const char *, borrowed from the document
+    KEY_PATH,         // char *
+    KEY_ATTRIBUTES,   // struct attributes; stands for all the settable fields
+    KEY_BLOCK,        // the block's struct
+    KEY_LIST,         // struct items
+    KEY_NAMED         // struct items, from a map
 };
 
 struct block;
@@ -74,6 +78,9 @@ silt_status value_read(const struct key *key, const tree *node, const char *fold
                        silt_error *error);
 silt_status value_read_attribute(enum field field, const tree *node, double value[FIELD_WIDEST],
                                  silt_error *error);
+silt_status value_read_track(const struct key *key, const tree *node, struct track *track,
+                             silt_error *error);
+extern const char *const INTERPOLATION_NAMES[];
 void value_clear(const struct key *key, void *value);
 // Rejects a node, saying what was expected and what it is.
 silt_status value_expected(const tree *node, const char *what, const char *detail,

@@ -135,6 +135,10 @@ void schema_release(const struct block *block, void *values)
     for (const struct key *key = block->keys; key->name; key++) {
         if (key->type == KEY_PATH) {
             free(*(char **)member(values, key));
+        } else if (key->type == KEY_POINTS) {
+            free(((struct items *)member(values, key))->items);
+        } else if (key->type == KEY_TRACK || key->type == KEY_VECTOR_TRACK) {
+            free(((struct track *)member(values, key))->keys);
         } else if (key->type == KEY_BLOCK) {
             schema_release(key->block, member(values, key));
         } else if (key->block) {

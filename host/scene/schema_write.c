@@ -28,15 +28,50 @@ static void write_key(struct writer *writer, const char *name)
     writer->item = false;
 }
 
+static void add_numbers(struct text *text, const double *numbers, int count)
+{
+    for (int i = 0; i < count; i++)
+        text_add(text, "%s%s", i ? ", " : (count > 1 ? "[" : ""), number_format(numbers[i]).digits);
+    text_add(text, "%s", count > 1 ? "]" : "");
+}
+
 static void write_numbers(struct writer *writer, const char *name, const double *numbers, int count)
 {
     if (!given(numbers[0]))
         return;
     write_key(writer, name);
-    for (int i = 0; i < count; i++)
-        text_add(writer->text, "%s%s", i ? ", " : (count > 1 ? " [" : " "),
-                 number_format(numbers[i]).digits);
-    text_add(writer->text, count > 1 ? "]\n" : "\n");
+    text_add(writer->text, " ");
+    add_numbers(writer->text, numbers, count);
+    text_add(writer->text, "\n");
+}
+
+static void write_points(struct writer *writer, const char *name, const struct items *points)
+{
+    if (points->count == 0)
+        return;
+    write_key(writer, name);
+    for (size_t i = 0; i < points->count; i++) {
+        text_add(writer->text, i ? ", " : " [");
+        add_numbers(writer->text, (const double *)points->items + 3 * i, 3);
+    }
+    text_add(writer->text, "]\n");
+}
+
+static void write_track(struct writer *writer, const char *name, const struct track *track,
+                        int width)
+{
+    if (track->count == 1)
+        write_numbers(writer, name, track->keys->value, width);
+    if (track->count < 2)
+        return;
+    write_key(writer, name);
+    for (size_t i = 0; i < track->count; i++) {
+        text_add(writer->text, "%s[%s, ", i ? "], " : " {keys: [",
+                 number_format(track->keys[i].time).digits);
+        add_numbers(writer->text, track->keys[i].value, width);
+    }
+    text_add(writer->text, "]], interpolation: %s, loop: %s}\n",
+             INTERPOLATION_NAMES[track->interpolation], track->loop ? "true" : "false");
 }
 
 static void write_attributes(struct writer *writer, const struct attributes *attributes)
@@ -116,6 +151,17 @@ static void write_value(struct writer *writer, const struct key *key, const void
         break;
     case KEY_WET_DRY:
         write_wet_dry(writer, key->name, value);
+        break;
+    case KEY_RANGE:
+        write_numbers(writer, key->name, value,
+                      ((const double *)value)[0] < ((const double *)value)[1] ? 2 : 1);
+        break;
+    case KEY_POINTS:
+        write_points(writer, key->name, value);
+        break;
+    case KEY_TRACK:
+    case KEY_VECTOR_TRACK:
+        write_track(writer, key->name, value, key->type == KEY_TRACK ? 1 : 3);
         break;
     case KEY_BOOLEAN:
         write_word(writer, key->name, *(const int *)value ? "true" : "false", false);

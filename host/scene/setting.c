@@ -1,4 +1,4 @@
-// Compiles the stage that the particles play on: gravity, space, the pair law and the planes.
+// Compiles the stage that the particles play on: gravity, space and the pair law.
 #include <string.h>
 
 #include "scene/stages.h"
@@ -43,44 +43,9 @@ static silt_status compile_domain(struct description *scene, struct model *model
     return SILT_OK;
 }
 
-static silt_status add_plane(struct model *model, const tree *node, const double point[3],
-                             const double normal[3], silt_error *error)
-{
-    if (model->plane_count == MOST_PLANES)
-        return REJECT(node, error, "a scene may have at most %d planes, with the walls",
-                      MOST_PLANES);
-    if (!isnormal(vector_length(normal)))
-        return REJECT(document_key(node, "normal"), error, "a normal needs a direction");
-    struct plane *plane = &model->planes[model->plane_count++];
-    memcpy(plane->point, point, sizeof plane->point);
-    memcpy(plane->normal, normal, sizeof plane->normal);
-    vector_normalize(plane->normal);
-    vector_frame(plane->normal, plane->tangents[0], plane->tangents[1]);
-    for (int axis = 0; axis < 3; axis++)
-        if (normal[axis] != 0 && model->space.period[axis] > 0)
-            return REJECT(document_key(node, "normal"), error,
-                          "space is periodic along %c, so a plane's normal must be 0 along it",
-                          'x' + axis);
-    return SILT_OK;
-}
-
-static silt_status add_walls(const struct domain_block *domain, struct model *model,
-                             silt_error *error)
-{
-    for (int axis = 0; axis < 3; axis++) {
-        if (model->space.period[axis] > 0)
-            continue;
-        double normal[3] = {0, 0, 0};
-        normal[axis] = 1;
-        TRY(add_plane(model, domain->node, domain->min, normal, error));
-        normal[axis] = -1;
-        TRY(add_plane(model, domain->node, domain->max, normal, error));
-    }
-    return SILT_OK;
-}
-
 silt_status setting_compile(struct description *scene, struct model *model, silt_error *error)
 {
+    model->seed = (uint64_t)scene->seed;
     model->integrator = scene->integrator;
     memcpy(model->gravity, scene->gravity, sizeof model->gravity);
     model->pair = (struct pair_law){scene->pair.sigma_scale, scene->pair.cutoff,
@@ -88,17 +53,5 @@ silt_status setting_compile(struct description *scene, struct model *model, silt
     model->explicit_drag = !scene->drag.implicit;
     model->drag_ignores_mass = scene->drag.ignore_mass;
     model->material_count = (int)scene->materials.count;
-    const struct material *materials = scene->materials.items;
-    for (int m = 0; m < model->material_count; m++)
-        model->water_max[m] = materials[m].water.node ? materials[m].water.max : 1;
-    if (scene->domain.node)
-        TRY(compile_domain(scene, model, error));
-
-    // The colliders' planes come first, in their order.
-    const struct collider *colliders = scene->colliders.items;
-    for (size_t i = 0; i < scene->colliders.count; i++)
-        TRY(add_plane(model, colliders[i].node, colliders[i].point, colliders[i].normal, error));
-    if (scene->domain.node && scene->domain.boundary == BOUNDARY_WALL)
-        TRY(add_walls(&scene->domain, model, error));
-    return SILT_OK;
+    return scene->domain.node ? compile_domain(scene, model, error) : SILT_OK;
 }

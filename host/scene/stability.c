@@ -6,18 +6,23 @@
 // pair's, and Verlet fails at 2.
 static const double PAIR_PHASE = 0.5;
 static const double CONTACT_PHASE = 0.3;
+// Of a grain against all of its bonds, with its partners moving the other way.
+static const double BOND_PHASE = 1.3;
 
-static size_t count_buried(const struct model *model, const struct particles *particles)
+// The fewest steps in the time 1 / exchange. With fewer, a grain could give away more than it has.
+static const double EXCHANGE_STEPS = 16 * SOAK_STEPS;
+
+static silt_status check_exchange(const struct description *scene, silt_error *error)
 {
-    size_t buried = 0;
-    for (size_t i = 0; i < particles->count; i++) {
-        bool under = false;
-        for (int p = 0; p < model->plane_count; p++)
-            under |= plane_height(&model->planes[p], particles_row(particles, FIELD_POSITION, i)) <
-                     0.5 * *particles_row(particles, FIELD_RADIUS, i);
-        buried += under;
-    }
-    return buried;
+    const struct material *materials = scene->materials.items;
+    for (const struct material *material = materials; material < materials + scene->materials.count;
+         material++)
+        if (EXCHANGE_STEPS * material->water.exchange * scene->time.dt > 1 + 1e-9)
+            return REJECT(document_key(material->water.node, "exchange"), error,
+                          "an exchange of %g is too fast for a time step of %g; the most is %g",
+                          material->water.exchange, scene->time.dt,
+                          1 / (EXCHANGE_STEPS * scene->time.dt));
+    return SILT_OK;
 }
 
 static silt_status check_overlaps(const struct description *scene, const struct plan *plan,
@@ -26,11 +31,12 @@ static silt_status check_overlaps(const struct description *scene, const struct 
 {
     const tree *emitters = document_key(scene->node, "emitters");
     const tree *node = batch->at > 0 ? emitters->children[batch->emitter] : emitters;
-    const size_t buried = count_buried(&plan->model, &batch->particles);
+    const size_t buried =
+        overlap_with_colliders(&plan->model, batch->at, &batch->particles, 0.5, NULL);
     if (buried)
         document_warn(
             plan->warnings, node,
-            "%zu particles start over half a radius deep in a plane, and will be thrown out",
+            "%zu particles start over half a radius deep in a collider, and will be thrown out",
             buried);
     struct closest closest;
     TRY(overlap_find(&plan->model, &batch->particles, 0, &closest, error));
@@ -44,39 +50,73 @@ static silt_status check_overlaps(const struct description *scene, const struct 
     return SILT_OK;
 }
 
-// Each of these gives the steps per unit time that a particle needs.
-static double pair_rate(const struct model *model, const struct extremes *most,
-                        const struct particles *particles, size_t i)
+// The steps per unit time that springs and dashpots need. Those that act together add up this way.
+struct rate {
+    double springs; // squared
+    double dashpots;
+};
+
+static void add_pairs(const struct model *model, const struct extremes *most,
+                      const struct coating *grain, struct rate *rate)
 {
-    const double own_epsilon = *particles_get(particles, FIELD_EPSILON, i);
-    if (own_epsilon == 0)
-        return 0;
-    const double radius = *particles_row(particles, FIELD_RADIUS, i);
-    const double mass = *particles_row(particles, FIELD_MASS, i);
-    const double epsilon = sqrt(own_epsilon * most->epsilon_per_area) * radius;
+    if (grain->epsilon == 0)
+        return;
+    const double radius = grain->radius;
+    const double epsilon = sqrt(grain->epsilon * most->epsilon_per_area) * radius;
     const double energy =
-        fmax(mass * most->energy_per_mass, most->energy_per_area * radius * radius);
+        fmax(grain->mass * most->energy_per_mass, most->energy_per_area * radius * radius);
     // x = (σ/r)^6 where the impact comes to rest: ε (x² - x) is its energy and that at birth.
     const double x = 0.5 + sqrt(pow(fmax(most->compression, 1) - 0.5, 2) + energy / epsilon);
     const double sigma = 2 * model->pair.sigma_scale * radius;
     const double stiffness = epsilon * (156 * x * x - 42 * x) * cbrt(x) / (sigma * sigma);
-    const double damping = sqrt(*particles_get(particles, FIELD_DAMPING, i) * most->damping);
-    return sqrt(2 * stiffness / mass) / PAIR_PHASE + 6 * damping / mass;
+    rate->springs += 2 * stiffness / grain->mass / (PAIR_PHASE * PAIR_PHASE);
+    rate->dashpots += 6 * sqrt(grain->damping * most->damping) / grain->mass;
 }
 
-static double contact_rate(const struct model *model, const struct particles *particles, size_t i)
+static void add_bonds(const struct model *model, const struct extremes *most,
+                      const struct bond_law *law, const struct coating *grain, struct rate *rate)
 {
-    const double mass = *particles_row(particles, FIELD_MASS, i);
+    const double bonds = fmax(7 * law->reach * law->reach * law->reach, 12);
+    const double stiffness =
+        most->bond_stiffness +
+        most->bond_modulus * (grain->radius + model->census.paired_radius.high);
+    const double damping =
+        law->damping + 2 * law->damping_ratio * sqrt(stiffness * grain->mass / 2);
+    rate->springs += 2 * bonds / 3 * stiffness / grain->mass / (BOND_PHASE * BOND_PHASE);
+    rate->dashpots += bonds / 3 * damping / grain->mass;
+}
+
+// Each of these gives the steps per unit time that a particle needs.
+static double contact_rate(const struct model *model, int species, const struct coating *grain)
+{
     double rate = 0;
-    for (int p = 0; p < model->plane_count; p++) {
-        const struct contact *contact =
-            &model->planes[p].contacts[(int)*particles_row(particles, FIELD_SPECIES, i)];
-        const double stiffness =
-            contact_stiffness(contact, *particles_row(particles, FIELD_RADIUS, i));
-        rate = fmax(rate, sqrt(stiffness / mass) / CONTACT_PHASE +
-                              contact_damping(contact, stiffness, mass) / mass);
+    for (int k = 0; k < model->obstacle_count; k++) {
+        const struct contact *contact = &model->obstacles[k].contacts[species];
+        const double stiffness = contact_stiffness(contact, grain->radius);
+        const double grip =
+            model_uses(model, FIELD_GRIP) ? contact_grip_stiffness(contact, grain->radius) : 0;
+        rate = fmax(rate, sqrt(fmax(stiffness, grip) / grain->mass) / CONTACT_PHASE +
+                              contact_damping(contact, stiffness, grain->mass) / grain->mass);
     }
     return rate;
+}
+
+static double grain_rate(const struct model *model, const struct extremes *most,
+                         const struct particles *particles, size_t i)
+{
+    const struct substance *substance = grain_substance(model, particles, i);
+    double fastest = EXCHANGE_STEPS * substance->exchange;
+    struct coating states[3];
+    for (int k = grain_extremes(model, particles, i, states) - 1; k >= 0; k--) {
+        struct rate rate = {0, 0};
+        add_pairs(model, most, &states[k], &rate);
+        if (substance_bonds(substance))
+            add_bonds(model, most, &substance->bonds, &states[k], &rate);
+        fastest = fmax(fastest,
+                       fmax(sqrt(rate.springs) + rate.dashpots,
+                            contact_rate(model, (int)(substance - model->substances), &states[k])));
+    }
+    return fastest;
 }
 
 static double explicit_drag_rate(const struct model *model, const struct extremes *most,
@@ -95,13 +135,13 @@ silt_status stability_compile(struct description *scene, struct plan *plan, doub
     for (size_t i = 0; i < plan->batch_count; i++)
         if (!plan->batches[i].clear)
             TRY(check_overlaps(scene, plan, &plan->batches[i], &most, error));
-    if (model->plane_count)
+    TRY(check_exchange(scene, error));
+    if (model->obstacle_count)
         contacts_compile(scene, plan, &most);
 
     double rate = 0;
     FOR_PARTICLES (plan) {
-        rate = fmax(rate,
-                    fmax(pair_rate(model, &most, particles, i), contact_rate(model, particles, i)));
+        rate = fmax(rate, grain_rate(model, &most, particles, i));
         if (model->explicit_drag)
             rate = fmax(rate, explicit_drag_rate(model, &most, particles, i));
     }

@@ -4,21 +4,46 @@
 
 #include "scene/plan.h"
 
-// setting.c: gravity, space, the pair law and the planes' places.
+// presets.c: the parts of the presets that emitters need.
+void presets_begin(struct description *scene);
+
+// setting.c: gravity, space and the pair law.
 silt_status setting_compile(struct description *scene, struct model *model, silt_error *error);
 
-// population.c: emits every batch, and settles which fields the scene uses.
+// colliders.c: the shapes and motions of the colliders and walls.
+silt_status colliders_compile(struct description *scene, struct plan *plan, silt_error *error);
+
+// population.c: emits every batch.
+silt_status population_emit(const struct description *scene, struct plan *plan, silt_error *error);
+
+// presets.c: the rest of the presets, now that there is a size to scale them to.
+silt_status presets_scale(struct description *scene, const struct plan *plan, silt_error *error);
+
+// materials.c: the substances, rain, erosion and fracture, and what they need of a back end.
+silt_status materials_compile(struct description *scene, struct plan *plan, silt_error *error);
+
+// population.c: gives the grains their materials' properties, and settles which fields the scene
+// uses.
 silt_status population_compile(struct description *scene, struct plan *plan, silt_error *error);
 
 // stability.c: the contacts' constants, and the longest time step that is safe (or infinity).
 silt_status stability_compile(struct description *scene, struct plan *plan, double *safe_step,
                               silt_error *error);
 
-// timing.c: the time step, the schedule, and the step of each birth.
+// timing.c: the time step, the schedule, and the step of each event.
 silt_status timing_compile(struct description *scene, struct plan *plan, double safe_step,
                            silt_error *error);
 
+static inline double playback_fps(const struct time_block *time)
+{
+    return given_or(time->fps, 24);
+}
+
+// Per unit of simulated time, at the slowest playback.
 static inline double frames_per_time(const struct time_block *time)
 {
-    return given(time->fps) ? time->fps : 24;
+    double slowest = INFINITY;
+    for (size_t i = 0; i < time->speed.count; i++)
+        slowest = fmin(slowest, time->speed.keys[i].value[0]);
+    return playback_fps(time) / slowest;
 }

@@ -72,6 +72,34 @@ static silt_status read_wet_dry(const struct key *key, const tree *node, double 
     return node->count == 2 ? SILT_OK : REJECT(node, error, "expected both 'wet' and 'dry'");
 }
 
+static silt_status read_range(const tree *node, struct bounds bounds, double range[2],
+                              silt_error *error)
+{
+    if (node->kind != SILT_LIST) {
+        TRY(read_number(node, "a number", false, bounds, &range[0], error));
+        range[1] = range[0];
+        return SILT_OK;
+    }
+    TRY(read_numbers(node, 2, false, bounds, range, error));
+    if (range[0] > range[1])
+        return REJECT(node, error, "expected [low, high], but the first is the greater");
+    return SILT_OK;
+}
+
+static silt_status read_points(const struct key *key, const tree *node, struct items *points,
+                               silt_error *error)
+{
+    if (node->kind != SILT_LIST || node->count == 0)
+        return value_expected(node, "a list of points", "", error);
+    *points = (struct items){allocate(3 * node->count, sizeof(double)), node->count};
+    if (!points->items)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < node->count; i++)
+        TRY(read_numbers(node->children[i], 3, false, key->bounds, (double *)points->items + 3 * i,
+                         error));
+    return SILT_OK;
+}
+
 static silt_status read_boolean(const tree *node, int *value, silt_error *error)
 {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
@@ -152,6 +180,13 @@ silt_status value_read(const struct key *key, const tree *node, const char *fold
         return read_numbers(node, 3, key->type == KEY_INTEGERS, key->bounds, value, error);
     case KEY_WET_DRY:
         return read_wet_dry(key, node, value, error);
+    case KEY_RANGE:
+        return read_range(node, key->bounds, value, error);
+    case KEY_POINTS:
+        return read_points(key, node, value, error);
+    case KEY_TRACK:
+    case KEY_VECTOR_TRACK:
+        return value_read_track(key, node, value, error);
     case KEY_BOOLEAN:
         return read_boolean(node, value, error);
     case KEY_CHOICE:
@@ -171,15 +206,9 @@ silt_status value_read_attribute(enum field field, const tree *node, double valu
                                  silt_error *error)
 {
     const struct field_info *info = &FIELDS[field];
-    if (info->width == 1 && node->kind != SILT_LIST) {
-        TRY(read_number(node, "a number", false, info->bounds, &value[0], error));
-        value[1] = value[0];
-        return SILT_OK;
-    }
-    TRY(read_numbers(node, info->width == 1 ? 2 : (size_t)info->width, false, info->bounds, value,
-                     error));
-    if (info->width == 1 && value[0] > value[1])
-        return REJECT(node, error, "expected [low, high], but the first is the greater");
+    if (info->width == 1)
+        return read_range(node, info->bounds, value, error);
+    TRY(read_numbers(node, (size_t)info->width, false, info->bounds, value, error));
     if (field == FIELD_ORIENT && !value[0] && !value[1] && !value[2] && !value[3])
         return REJECT(node, error, "a quaternion of zeros is no rotation; [0, 0, 0, 1] is none");
     return SILT_OK;
@@ -187,10 +216,14 @@ silt_status value_read_attribute(enum field field, const tree *node, double valu
 
 void value_clear(const struct key *key, void *value)
 {
-    static const size_t numbers[KEY_NAMED + 1] = {
-        [KEY_NUMBER] = 1,  [KEY_INTEGER] = 1,
-        [KEY_VECTOR] = 3,  [KEY_INTEGERS] = 3,
-        [KEY_WET_DRY] = 2, [KEY_ATTRIBUTES] = sizeof(struct attributes) / sizeof(double)};
+    static const size_t numbers[KEY_NAMED + 1] = {[KEY_NUMBER] = 1,
+                                                  [KEY_INTEGER] = 1,
+                                                  [KEY_VECTOR] = 3,
+                                                  [KEY_INTEGERS] = 3,
+                                                  [KEY_WET_DRY] = 2,
+                                                  [KEY_RANGE] = 2,
+                                                  [KEY_ATTRIBUTES] =
+                                                      sizeof(struct attributes) / sizeof(double)};
     for (size_t i = 0; i < numbers[key->type]; i++)
         ((double *)value)[i] = NAN;
     if (key->type == KEY_CHOICE)

@@ -1,6 +1,7 @@
 // A frame: the particles at one step, and its H5MD file.
 #pragma once
 
+#include "base/draft.h"
 #include "base/tree.h"
 #include "model/backend.h"
 
@@ -14,6 +15,10 @@ struct observation {
     double time;
     double particle_count;
     double temperature;
+    double mean_water;
+    double born_count;
+    double removed_count;
+    double removed_by_erosion;
     struct totals totals;
 };
 
@@ -44,7 +49,8 @@ struct provenance {
 
 struct frame {
     struct observation observation;
-    struct particles particles; // the fields to write
+    struct backend *backend; // which holds the particles
+    const double *sites;     // of the Voronoi cells; NULL before the fracture
 };
 
 // The size in a file of one of a field's numbers.
@@ -55,9 +61,9 @@ static inline int frame_value_bytes(const struct model *model, enum field field)
     return model->output.double_precision ? 8 : 4;
 }
 
-// Frees the frame's fields as it goes, to make room for the file.
-silt_status frame_write(const struct provenance *provenance, struct frame *frame, const char *path,
-                        silt_error *error);
+// Writes to an open draft, a few rows at a time, so that it takes next to no memory.
+silt_status frame_write(const struct provenance *provenance, const struct frame *frame,
+                        const struct draft *draft, silt_error *error);
 
 // Adds what a frame's file holds to a map.
 silt_status frame_describe(const char *path, tree *report, silt_error *error);

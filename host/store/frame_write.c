@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "store/frame.h"
+#include "store/arrays.h"
 #include "store/image.h"
 
 #define AT(member) offsetof(struct observation, member)
@@ -14,64 +14,50 @@ const struct observable OBSERVABLES[] = {
     {"potential_energy", AT(totals.potential_energy), 1, false, "The energy of the pair force."},
     {"temperature", AT(temperature), 1, false, "Twice the kinetic energy, over 3 N - 3."},
     {"momentum", AT(totals.momentum), 3, false, "The sum of m v."},
+    {"mean_water", AT(mean_water), 1, false, "The mean of the particles' water."},
+    {"bond_count", AT(totals.bond_count), 1, true, "How many bonds are intact."},
+    {"dust_count", AT(totals.dust_count), 1, true, "How many of the particles are eroded dust."},
+    {"born_count", AT(born_count), 1, true,
+     "How many particles have been born: particle_count + removed_count."},
+    {"removed_count", AT(removed_count), 1, true, "How many have been removed, for all reasons."},
+    {"removed_by_erosion", AT(removed_by_erosion), 1, true, "How many of those had eroded."},
     {0},
 };
 
 // Every element shares the step and time of the ids, which are written first.
 #define CLOCK "/particles/all/id/"
 
+// An element whose `values` are NULL gets them later, as one of the large arrays.
 struct element {
     const char *name;
     const char *description;
     hid_t type;
     int rank;
-    hsize_t sizes[3];
+    hsize_t sizes[2];
     const double *values;
 };
 
-static hid_t write_value(struct image *image, hid_t parent, const struct element *element)
+static void write_element(struct image *image, hid_t parent, const struct element *element)
 {
     const hid_t group = image_add_group(image, parent, element->name);
     image_set_text(image, group, "description", element->description);
-    image_close(image, image_add_dataset(image, group, "value", element->type, element->rank,
-                                         element->sizes, H5T_NATIVE_DOUBLE, element->values));
-    return group;
-}
-
-static void write_element(struct image *image, hid_t parent, const struct element *element)
-{
-    const hid_t group = write_value(image, parent, element);
+    if (element->values)
+        image_close(image, image_add_dataset(image, group, "value", element->type, element->rank,
+                                             element->sizes, H5T_NATIVE_DOUBLE, element->values));
     image_link(image, CLOCK "step", group, "step");
     image_link(image, CLOCK "time", group, "time");
     image_close(image, group);
 }
 
-static struct element element_of(const struct model *model, const struct particles *particles,
-                                 enum field field)
+static void write_clock(struct image *image, hid_t all, const struct observation *observation)
 {
-    const struct field_info *info = &FIELDS[field];
-    const bool wide = frame_value_bytes(model, field) == 8;
-    hid_t type = wide ? H5T_IEEE_F64LE : H5T_IEEE_F32LE;
-    if (info->traits & TRAIT_INTEGER)
-        type = wide ? H5T_STD_I64LE : H5T_STD_I32LE;
-    return (struct element){info->name,
-                            info->description,
-                            type,
-                            info->width > 1 ? 3 : 2,
-                            {1, particles->count, (hsize_t)info->width},
-                            particles->values[field]};
-}
-
-static void write_ids(struct image *image, hid_t all, const struct model *model,
-                      const struct frame *frame)
-{
-    const struct element ids = element_of(model, &frame->particles, FIELD_ID);
-    const hid_t group = write_value(image, all, &ids);
+    const hid_t group = image_add_group(image, all, FIELDS[FIELD_ID].name);
+    image_set_text(image, group, "description", FIELDS[FIELD_ID].description);
     const hsize_t one = 1;
     image_close(image, image_add_dataset(image, group, "step", H5T_STD_I64LE, 1, &one,
-                                         H5T_NATIVE_INT64, &frame->observation.step));
+                                         H5T_NATIVE_INT64, &observation->step));
     image_close(image, image_add_dataset(image, group, "time", H5T_IEEE_F64LE, 1, &one,
-                                         H5T_NATIVE_DOUBLE, &frame->observation.time));
+                                         H5T_NATIVE_DOUBLE, &observation->time));
     image_close(image, group);
 }
 
@@ -92,45 +78,22 @@ static void write_box(struct image *image, hid_t all, const struct model *model)
     image_close(image, box);
 }
 
-// Wraps the positions, and writes which copy of the box each was in.
-static void write_images(struct image *image, hid_t all, const struct model *model,
-                         const struct particles *particles)
-{
-    double *positions = particles->values[FIELD_POSITION];
-    double *images = allocate(3 * particles->count, sizeof *images);
-    if (!images) {
-        image->failed = true;
-        return;
-    }
-    for (size_t k = 0; k < 3 * particles->count; k++)
-        positions[k] = space_wrap_for_output(&model->space, (int)(k % 3), positions[k],
-                                             !model->output.double_precision, &images[k]);
-    write_element(
-        image, all,
-        &(struct element){"image",
-                          "The periodic copy: position + image * edges is the unwrapped position.",
-                          H5T_STD_I32LE,
-                          3,
-                          {1, particles->count, 3},
-                          images});
-    free(images);
-}
-
-static void write_particles(struct image *image, const struct model *model, struct frame *frame)
+static void write_particles(struct image *image, const struct model *model,
+                            const struct observation *observation)
 {
     const hid_t groups = image_add_group(image, image->file, "particles");
     const hid_t all = image_add_group(image, groups, "all");
-    write_ids(image, all, model, frame);
+    write_clock(image, all, observation);
     write_box(image, all, model);
     if (model_is_periodic(model))
-        write_images(image, all, model, &frame->particles);
-    for (int field = 0; field < FIELD_COUNT; field++) {
-        if (field != FIELD_ID && frame->particles.values[field]) {
-            const struct element element = element_of(model, &frame->particles, field);
-            write_element(image, all, &element);
-        }
-        particles_drop_field(&frame->particles, field);
-    }
+        write_element(
+            image, all,
+            &(struct element){
+                "image", "The periodic copy: position + image * edges is the unwrapped position."});
+    for (int field = 0; field < FIELD_COUNT; field++)
+        if (field != FIELD_ID && model->output.fields[field])
+            write_element(image, all,
+                          &(struct element){FIELDS[field].name, FIELDS[field].description});
     image_close(image, all);
     image_close(image, groups);
 }
@@ -156,19 +119,55 @@ static void write_numbers(struct image *image, hid_t parent, const char *name, h
                                          H5T_NATIVE_DOUBLE, values));
 }
 
-static void write_colliders(struct image *image, const struct model *model)
+static void write_triples(struct image *image, hid_t parent, const char *name, hid_t type,
+                          size_t count, const void *values)
+{
+    image_close(image, image_add_dataset(image, parent, name, type, 2, (const hsize_t[]){count, 3},
+                                         type, values));
+}
+
+static void write_mesh(struct image *image, hid_t group, const struct mesh *mesh,
+                       const struct pose *pose)
+{
+    double *vertices = allocate(3 * mesh->vertex_count, sizeof *vertices);
+    image->failed |= !vertices;
+    for (size_t i = 0; i < mesh->vertex_count && vertices; i++)
+        pose_to_world(pose, mesh->vertices + 3 * i, vertices + 3 * i);
+    if (vertices)
+        write_triples(image, group, "vertices", H5T_NATIVE_DOUBLE, mesh->vertex_count, vertices);
+    write_triples(image, group, "triangles", H5T_NATIVE_UINT32, mesh->triangle_count,
+                  mesh->triangles);
+    free(vertices);
+}
+
+static void write_colliders(struct image *image, const struct model *model, int64_t step)
 {
     const hid_t colliders = image_add_group(image, image->file, "colliders");
-    for (int p = 0; p < model->plane_count; p++) {
-        char name[16];
-        snprintf(name, sizeof name, "%d", p);
+    for (int k = 0; k < model->obstacle_count; k++) {
+        const struct obstacle *obstacle = &model->obstacles[k];
+        if (k > 0 && obstacle[-1].collider == obstacle->collider)
+            continue;
+        char name[24];
+        snprintf(name, sizeof name, "%zu", obstacle->collider);
         const hid_t group = image_add_group(image, colliders, name);
-        image_set_text(image, group, "type", "plane");
-        write_numbers(image, group, "point", 3, model->planes[p].point);
-        write_numbers(image, group, "normal", 3, model->planes[p].normal);
+        const struct pose pose = model_pose(model, k, step);
+        image_set_text(image, group, "type", obstacle_is_plane(obstacle) ? "plane" : "mesh");
+        if (obstacle_is_plane(obstacle)) {
+            write_numbers(image, group, "point", 3, pose.origin);
+            write_numbers(image, group, "normal", 3, pose.axes[2]);
+        } else {
+            write_mesh(image, group, &obstacle->shown, &pose);
+        }
         image_close(image, group);
     }
     image_close(image, colliders);
+}
+
+static void write_sites(struct image *image, const struct model *model, const double *sites)
+{
+    const hid_t group = image_add_group(image, image->file, "fracture");
+    write_triples(image, group, "sites", H5T_NATIVE_DOUBLE, model->fracture.cells, sites);
+    image_close(image, group);
 }
 
 static void write_provenance(struct image *image, const struct provenance *provenance)
@@ -190,7 +189,10 @@ static void write_provenance(struct image *image, const struct provenance *prove
     image_add_text(image, silt, "scene", provenance->scene);
     const struct model *model = provenance->model;
     write_numbers(image, silt, "fps", 1, &model->schedule.fps);
-    write_numbers(image, silt, "water_max", (hsize_t)model->material_count, model->water_max);
+    double water_max[MOST_MATERIALS];
+    for (int m = 0; m < model->material_count; m++)
+        water_max[m] = model->substances[m].water_max;
+    write_numbers(image, silt, "water_max", (hsize_t)model->material_count, water_max);
     if (model->box[0] > 0)
         write_numbers(image, silt, "domain_min", 3, model->box_min);
     const hid_t opened[] = {silt, parameters, creator, author, h5md};
@@ -198,28 +200,83 @@ static void write_provenance(struct image *image, const struct provenance *prove
         image_close(image, opened[i]);
 }
 
-silt_status frame_write(const struct provenance *provenance, struct frame *frame, const char *path,
-                        silt_error *error)
+static hid_t type_of(const struct model *model, enum field field)
 {
+    const bool wide = frame_value_bytes(model, field) == 8;
+    if (FIELDS[field].traits & TRAIT_INTEGER)
+        return wide ? H5T_NATIVE_INT64 : H5T_NATIVE_INT32;
+    return wide ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
+}
+
+static off_t reserve_rows(struct image *image, const char *name, hid_t type, hsize_t count,
+                          int width)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/particles/all/%s/value", name);
+    return image_reserve(image, path, type, width > 1 ? 3 : 2,
+                         (const hsize_t[]){1, count, (hsize_t)width}, NULL);
+}
+
+static struct array_places reserve_arrays(struct image *image, const struct model *model,
+                                          const struct observation *observation)
+{
+    static const char *const bond_paths[BOND_OUTPUTS] = {
+        "/connectivity/bonds", "/connectivity/bond_strain", "/connectivity/bond_strength"};
+    struct array_places places = {0};
+    const hsize_t count = (hsize_t)observation->particle_count;
+    const hsize_t bonds[2] = {(hsize_t)observation->totals.bond_count, 2};
+    if (model->output.bonds[BOND_PAIRS]) {
+        image_close(image, image_add_group(image, image->file, "connectivity"));
+        places.bonds[BOND_PAIRS] = image_reserve(image, bond_paths[BOND_PAIRS], H5T_NATIVE_INT64, 2,
+                                                 bonds, "/particles/all");
+    }
+    for (int k = BOND_STRAIN; k < BOND_OUTPUTS; k++)
+        if (model->output.bonds[k])
+            places.bonds[k] =
+                image_reserve(image, bond_paths[k], type_of(model, FIELD_WATER), 1, bonds, NULL);
+    if (model_is_periodic(model))
+        places.images = reserve_rows(image, "image", H5T_NATIVE_INT32, count, 3);
+    for (int field = 0; field < FIELD_COUNT; field++)
+        if (model->output.fields[field])
+            places.fields[field] = reserve_rows(image, FIELDS[field].name, type_of(model, field),
+                                                count, FIELDS[field].width);
+    return places;
+}
+
+silt_status frame_write(const struct provenance *provenance, const struct frame *frame,
+                        const struct draft *draft, silt_error *error)
+{
+    const struct model *model = provenance->model;
+    struct array_places places = {0};
     silt_status status = SILT_OK;
     H5E_BEGIN_TRY
     {
         struct image image;
-        image_begin(&image);
+        image_begin(&image, frame->observation.particle_count > 1e5);
         write_provenance(&image, provenance);
-        write_particles(&image, provenance->model, frame);
+        write_particles(&image, model, &frame->observation);
         write_observables(&image, &frame->observation);
-        write_colliders(&image, provenance->model);
-        status = image_finish(&image, path, error);
+        write_colliders(&image, model, frame->observation.step);
+        if (frame->sites)
+            write_sites(&image, model, frame->sites);
+        places = reserve_arrays(&image, model, &frame->observation);
+        status = image_finish(&image, draft, error);
     }
     H5E_END_TRY
-    return status;
+    TRY(status);
+    return arrays_write(model, frame->backend, &places, draft, error);
 }
 
 double frame_estimate_bytes(const struct model *model, double count, size_t scene_length)
 {
     double each = model_is_periodic(model) ? 12 : 0;
-    double fixed = 20000 + (double)scene_length; // HDF5's own structures
+    double fixed = 28000 + (double)scene_length; // HDF5's own structures
+    for (int k = 0; k < BOND_OUTPUTS; k++)       // about five bonds to a grain, once it has set
+        each += 5 * model->output.bonds[k] *
+                (k == BOND_PAIRS ? 16 : frame_value_bytes(model, FIELD_WATER));
+    for (const struct obstacle *obstacle = model->obstacles;
+         obstacle < model->obstacles + model->obstacle_count; obstacle++)
+        fixed += (double)(24 * obstacle->shown.vertex_count + 12 * obstacle->shown.triangle_count);
     for (int field = 0; field < FIELD_COUNT; field++) {
         if (!model->output.fields[field])
             continue;

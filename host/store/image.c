@@ -1,8 +1,11 @@
 // Builds an HDF5 file in memory, with the core driver.
 #include "store/image.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "base/files.h"
 
@@ -17,8 +20,10 @@ static void *grow(void *bytes, size_t size, H5FD_file_image_op_t operation, void
 {
     (void)operation;
     void *grown = realloc(bytes, size);
-    if (grown)
+    if (grown) {
         ((struct image *)image)->bytes = grown;
+        ((struct image *)image)->size = size;
+    }
     return grown;
 }
 
@@ -46,12 +51,14 @@ static herr_t unshare_image(void *image)
     return 0;
 }
 
-void image_begin(struct image *image)
+void image_begin(struct image *image, bool large)
 {
     *image = (struct image){0};
     H5FD_file_image_callbacks_t callbacks = {start, NULL, grow, keep, share, unshare_image, image};
     const hid_t access = note(image, H5Pcreate(H5P_FILE_ACCESS));
-    note(image, H5Pset_fapl_core(access, 1 << 20, false));
+    note(image, H5Pset_fapl_core(access, 1 << 16, false));
+    if (large)
+        note(image, H5Pset_meta_block_size(access, 96 << 10));
     note(image, H5Pset_file_image_callbacks(access, &callbacks));
     note(image, H5Pset_fclose_degree(access, H5F_CLOSE_STRONG));
     // Without times, equal states give equal files.
@@ -69,18 +76,21 @@ void image_begin(struct image *image)
     H5Pclose(access);
 }
 
-silt_status image_finish(struct image *image, const char *path, silt_error *error)
+// A flush would have the driver fill in the reserved places, and closing does not.
+silt_status image_finish(struct image *image, const struct draft *draft, silt_error *error)
 {
     H5Pclose(image->group_options);
     H5Pclose(image->dataset_options);
-    note(image, H5Fflush(image->file, H5F_SCOPE_LOCAL));
-    const ssize_t size = H5Fget_file_image(image->file, NULL, 0);
+    const ssize_t length = H5Fget_file_image(image->file, NULL, 0);
     note(image, H5Fclose(image->file));
-    const silt_status status =
-        image->failed || size <= 0 || !image->bytes
-            ? FAIL(error, SILT_WRITE_ERROR,
-                   "cannot write %s: HDF5 failed, probably for lack of memory", path)
-            : file_write_whole(path, image->bytes, (size_t)size, error);
+    const int descriptor = fileno(draft->file);
+    const size_t size = image->size < (size_t)length ? image->size : (size_t)length;
+    silt_status status = SILT_OK;
+    if (image->failed || length <= 0 || !image->bytes)
+        status = FAIL(error, SILT_WRITE_ERROR,
+                      "cannot write %s: HDF5 failed, probably for lack of memory", draft->path);
+    else if (!file_write_all(descriptor, image->bytes, size) || ftruncate(descriptor, length))
+        status = FAIL(error, SILT_WRITE_ERROR, "cannot write %s: %s", draft->path, strerror(errno));
     free(image->bytes);
     return status;
 }
@@ -158,4 +168,27 @@ void image_set_words(struct image *image, hid_t object, const char *name, hsize_
     note(image, H5Tset_size(type, width));
     set_attribute(image, object, name, type, count, words);
     H5Tclose(type);
+}
+
+off_t image_reserve(struct image *image, const char *path, hid_t type, int rank,
+                    const hsize_t *sizes, const char *group)
+{
+    const hid_t options = note(image, H5Pcopy(image->dataset_options));
+    note(image, H5Pset_alloc_time(options, H5D_ALLOC_TIME_EARLY));
+    note(image, H5Pset_fill_time(options, H5D_FILL_TIME_NEVER));
+    const hid_t space = note(image, H5Screate_simple(rank, sizes, NULL));
+    const hid_t dataset =
+        note(image, H5Dcreate2(image->file, path, type, space, H5P_DEFAULT, options, H5P_DEFAULT));
+    const bool empty = H5Sget_simple_extent_npoints(space) <= 0;
+    const haddr_t place = empty ? 0 : H5Dget_offset(dataset);
+    image->failed |= place == HADDR_UNDEF;
+    if (group) {
+        hobj_ref_t reference = 0;
+        note(image, H5Rcreate(&reference, image->file, group, H5R_OBJECT, -1));
+        set_attribute(image, dataset, "particles_group", H5T_STD_REF_OBJ, 0, &reference);
+    }
+    image_close(image, dataset);
+    H5Sclose(space);
+    H5Pclose(options);
+    return (off_t)place;
 }

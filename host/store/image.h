@@ -4,7 +4,7 @@
 
 #include <hdf5.h>
 
-#include "base/error.h"
+#include "base/draft.h"
 
 // A failure sets `failed`, and the calls after it fail quietly, so a caller checks once.
 struct image {
@@ -13,11 +13,19 @@ struct image {
     hid_t dataset_options;
     bool failed;
     void *bytes;
+    size_t size;
 };
 
-void image_begin(struct image *image);
-// Closes the image and writes it whole.
-silt_status image_finish(struct image *image, const char *path, silt_error *error);
+// `large` keeps HDF5's own structures together, ahead of the places that image_reserve gives. The
+// image then ends before those.
+void image_begin(struct image *image, bool large);
+// Closes the image and writes it to an empty draft, which gets its full length.
+silt_status image_finish(struct image *image, const struct draft *draft, silt_error *error);
+
+// Adds a dataset with no values, and returns where in the file they belong, or 0 if it has none.
+// Add these last. `group` is the path of the group that their rows refer to, or NULL.
+off_t image_reserve(struct image *image, const char *path, hid_t type, int rank,
+                    const hsize_t *sizes, const char *group);
 
 // Both return an object for image_close. A rank of 0 is a scalar.
 hid_t image_add_group(struct image *image, hid_t parent, const char *name);

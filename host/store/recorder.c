@@ -22,7 +22,8 @@ struct recorder {
     bool writing;
 
     // The thread's, while it runs.
-    struct frame frame;
+    struct draft draft;
+    struct observation observation;
     int64_t frame_count;
     struct text path;
     struct text index;
@@ -41,13 +42,12 @@ static silt_status write_index(struct recorder *recorder, silt_error *error)
     return SILT_OK;
 }
 
-static silt_status write_frame(struct recorder *recorder, silt_error *error)
+static silt_status finish_frame(struct recorder *recorder, silt_error *error)
 {
     const struct model *model = recorder->provenance.model;
-    const struct observation *observation = &recorder->frame.observation;
+    const struct observation *observation = &recorder->observation;
     const struct frame_name name = folder_frame_name(recorder->frame_count++);
-    TRY(folder_join(&recorder->path, recorder->folder, name.text, error));
-    TRY(frame_write(&recorder->provenance, &recorder->frame, recorder->path.data, error));
+    TRY(draft_finish(&recorder->draft, SILT_OK, error));
     xdmf_add_frame(&recorder->index, model, name.text, observation);
     // The index is rewritten whole. Once it outgrows a frame it waits for several, which keeps the
     // cost of a run with very many frames linear.
@@ -60,8 +60,7 @@ static silt_status write_frame(struct recorder *recorder, silt_error *error)
 static void *work(void *context)
 {
     struct recorder *recorder = context;
-    recorder->status = write_frame(recorder, &recorder->error);
-    particles_free(&recorder->frame.particles);
+    recorder->status = finish_frame(recorder, &recorder->error);
     return NULL;
 }
 
@@ -138,7 +137,7 @@ silt_status recorder_add_row(struct recorder *recorder, const struct observation
     return add_line(recorder, &line, error);
 }
 
-silt_status recorder_wait(struct recorder *recorder, silt_error *error)
+static silt_status wait_for_frame(struct recorder *recorder, silt_error *error)
 {
     if (recorder->writing)
         pthread_join(recorder->thread, NULL);
@@ -148,20 +147,29 @@ silt_status recorder_wait(struct recorder *recorder, silt_error *error)
     return SILT_OK;
 }
 
-void recorder_add_frame(struct recorder *recorder, struct frame *frame)
+silt_status recorder_add_frame(struct recorder *recorder, const struct frame *frame,
+                               silt_error *error)
 {
-    recorder->frame = *frame;
-    frame->particles = (struct particles){0};
+    TRY(wait_for_frame(recorder, error));
+    TRY(folder_join(&recorder->path, recorder->folder,
+                    folder_frame_name(recorder->frame_count).text, error));
+    silt_status status = draft_open(&recorder->draft, recorder->path.data, error);
+    if (status == SILT_OK)
+        status = frame_write(&recorder->provenance, frame, &recorder->draft, error);
+    if (status != SILT_OK)
+        return draft_finish(&recorder->draft, status, error);
+    recorder->observation = frame->observation;
     recorder->writing = pthread_create(&recorder->thread, NULL, work, recorder) == 0;
     if (!recorder->writing)
         work(recorder);
+    return SILT_OK;
 }
 
 silt_status recorder_close(struct recorder *recorder, silt_error *error)
 {
     if (!recorder)
         return SILT_OK;
-    silt_status status = recorder_wait(recorder, error);
+    silt_status status = wait_for_frame(recorder, error);
     if (recorder->indexed < recorder->index.length) {
         const silt_status indexed = write_index(recorder, status == SILT_OK ? error : NULL);
         status = status == SILT_OK ? indexed : status;

@@ -73,7 +73,9 @@ static bool add_contents(hid_t file, tree *report)
     for (const struct observable *item = OBSERVABLES; item->name && whole; item++) {
         char path[128];
         snprintf(path, sizeof path, "/observables/%s/value", item->name);
-        whole = add_number(file, path, item->name, item->width, observables);
+        // A frame need not have those that were added after it was written.
+        whole = reading_size(file, path) < 0 ||
+                add_number(file, path, item->name, item->width, observables);
     }
     return whole && add_parameter(file, "device", report) &&
            add_parameter(file, "kernels", report) && add_parameter(file, "version", report);

@@ -17,16 +17,18 @@ static void add_data(struct text *text, const struct model *model, const char *f
     text_add(text, "\">%s:/particles/all/%s/value</DataItem>", file_name, info->name);
 }
 
-// XDMF has no attribute of four numbers, so a quaternion becomes four scalars.
+// A quaternion or a tensor becomes scalars, which every reader takes.
 static void add_components(struct text *text, const struct model *model, const char *file_name,
                            enum field field, double count)
 {
+    static const char *const parts[] = {"x", "y", "z", "w", "xx", "xy", "xz", "yy", "yz", "zz"};
     for (int k = 0; k < FIELDS[field].width; k++) {
         text_add(text,
-                 " <Attribute Name=\"%s_%c\" Center=\"Node\" AttributeType=\"Scalar\">"
+                 " <Attribute Name=\"%s_%s\" Center=\"Node\" AttributeType=\"Scalar\">"
                  "<DataItem ItemType=\"HyperSlab\" Precision=\"%d\" Dimensions=\"%.0f\">"
                  "<DataItem Format=\"XML\" Dimensions=\"3 3\">0 0 %d 1 1 1 1 %.0f 1</DataItem>",
-                 FIELDS[field].name, "xyzw"[k], frame_value_bytes(model, field), count, k, count);
+                 FIELDS[field].name, parts[k + (FIELDS[field].width == 6 ? 4 : 0)],
+                 frame_value_bytes(model, field), count, k, count);
         add_data(text, model, file_name, field, count);
         text_add(text, "</DataItem></Attribute>\n");
     }

@@ -26,24 +26,44 @@ enum {
     BLOCK = 64,       // slots whose neighbour rows are stored together
     CPU_SPAN = 1024,  // items of a simple loop that one CPU work-item takes
     SCAN_PARTS = 256, // the most work-groups that share a prefix sum
-    TOTAL_COUNT = 5   // kinetic energy, pair energy, momentum
+    MOST_SPECIES = 64,
+    CPU_BOND_BLOCK = 8, // slots whose bonds are interleaved
+    GPU_BOND_BLOCK = 32
+};
+
+// Where the partner of slot i's bond k is. Its ratio is one block further on.
+#define BOND_WORD(block, room, i, k)                                                               \
+    (((size_t)((i) / (block)) * (room) + (k)) * (2 * (block)) + (i) % (block))
+
+enum total {
+    TOTAL_KINETIC,
+    TOTAL_PAIRS,
+    TOTAL_MOMENTUM, // three
+    TOTAL_WATER = TOTAL_MOMENTUM + 3,
+    TOTAL_BOND_ENDS,
+    TOTAL_DUST,
+    TOTAL_COUNT
 };
 
 // The planes of the work buffer, which lasts no longer than a neighbour list.
 enum work_plane {
     WORK_ANCHOR = 0, // three planes: the offsets when the list was built
-    WORK_ROOT_EPSILON = 3,
-    WORK_NEIGHBOR_COUNT = 4,
+    WORK_NEIGHBOR_COUNT = 3,
+    WORK_DESTINATION = 4,  // while sorting: the slot that each particle goes to
+    WORK_ROW = 4,          // while listing: the row of cells
+    WORK_MARK = 4,         // while bonding
+    WORK_ENERGY = 4,       // while observing
+    WORK_ANCHOR_RADIUS = 5 // only if grains can swell
+};
+
+// Forces are always evaluated after a rebuild, so it may use their three planes.
+enum scratch_plane {
     // While sorting:
-    WORK_BUCKET = 5,
-    WORK_MEMBER = 6, // the slots, by bucket, in no set order within one
-    WORK_SOURCE = 7, // the slot that each particle comes from
+    SCRATCH_BUCKET = 0,
+    SCRATCH_MEMBER = 1, // the slots, by bucket, in no set order within one
+    SCRATCH_SOURCE = 2, // the slot that each particle comes from
     // While listing:
-    WORK_SPOT = 5, // three planes: coordinates in the grids' window
-    WORK_ROW = 8,  // the row of cells
-    // While observing:
-    WORK_ENERGY = 5,
-    WORK_PLANES = 9
+    SCRATCH_SPOT = 0 // three planes: coordinates in the grids' window
 };
 
 // A class of grains within a factor of two in size. It has a range of slots and a grid to itself.
@@ -54,8 +74,8 @@ struct level {
     uint32_t first_block;
     uint32_t first_bucket;
     uint32_t bucket_count;
-    uint32_t row_length; // entries of room for each slot
-    float largest_radius;
+    uint32_t row_length;  // entries of room for each slot
+    float largest_radius; // that any can swell to
     uint32_t padding;
 };
 
@@ -71,6 +91,8 @@ struct constants {
     uint32_t sorted_planes;            // the planes that a sort moves
     uint32_t first_plane[FIELD_COUNT]; // or ABSENT
     uint32_t kick_plane;               // see motion/integrate.h
+    uint32_t entries_plane;            // see material/bond_rows.h
+    uint32_t bond_room;                // entries for each slot; 0 with no bonds
     int32_t period_bits[3];            // log2 of the tiles in a period; -1 along an open axis
     float quantum[3];
     float tiles_per_length[3];
@@ -78,6 +100,7 @@ struct constants {
     float gravity[3];
     float sigma_scale;
     float cutoff;
+    float list_range; // the longest range of any law, over the sum of two radii
     float skin;
     float shared_sigma;   // when all grains are of one size
     float shared_epsilon; // when all are of one strength
@@ -87,29 +110,84 @@ struct constants {
     float linear_drag;    // convert airresist to device units
     float quadratic_drag;
     uint32_t drag_ignores_mass;
-    uint32_t plane_count;
+    uint32_t collider_count;
+    uint32_t colliders_per_moment; // 0 if none moves
     uint32_t material_count;
+    uint32_t seed;
+    uint32_t coated; // some kernel reads the coats
+    uint32_t swelling;
+    uint32_t mismatched;     // some material's bonds have a mismatch
+    uint32_t bonds_by_ratio; // or a damping ratio
+    float between_cells;     // the factor on a bond from one Voronoi cell to another
+    float dust_cohesion;
 };
 
-struct device_plane {
-    uint32_t offset[3]; // of a point on it
+// A collider at one step. host/geometry/solid.h describes the shapes.
+struct device_collider {
+    uint32_t offset[3]; // of its origin
     int32_t tile[3];
-    float normal[3];
-    float tangents[2][3];
-    // The height gained by crossing a tile, as a part of few bits, whose multiples are exact, and
-    // the remainder.
+    float axes[3][3]; // a plane's normal is the last
+    float velocity[3];
+    float spin[3];
+    uint32_t kind;
+    uint32_t first_shear;
+    // The height that a plane gains by crossing a tile, as a part of few bits, whose multiples are
+    // exact, and the remainder.
     float coarse_rise[3];
     float fine_rise[3];
+    float center[3];
+    float mirror[3];
+    float half_size[3];
+    float rounding;
+    float cell;
+    uint32_t samples[3];
+    uint32_t first_sample;
 };
 
-// The contact table has these for each plane and material.
+// The tables start with a row of MOST_SPECIES for each of these.
+enum substance_constant {
+    SUBSTANCE_WATER_MAX,
+    SUBSTANCE_PER_SPAN, // 1 / (w_max - 1), or 0
+    SUBSTANCE_STRENGTH_WET,
+    SUBSTANCE_STRENGTH_DRY,
+    SUBSTANCE_IS_STRESS, // the strengths are ε over the diameter cubed
+    SUBSTANCE_DAMPING,
+    SUBSTANCE_DAMPING_FACTOR, // γ R / sqrt(ε m)
+    SUBSTANCE_VISCOSITY_CAP,
+    SUBSTANCE_MASS_FOLLOWS,
+    SUBSTANCE_DRYING_SCATTER,
+    SUBSTANCE_EXPOSURE,
+    SUBSTANCE_EXCHANGE,
+    SUBSTANCE_SET_BELOW,
+    SUBSTANCE_REACH,
+    SUBSTANCE_BOND_STIFFNESS,
+    SUBSTANCE_BOND_MODULUS,
+    SUBSTANCE_BOND_DAMPING,
+    SUBSTANCE_BOND_DAMPING_RATIO,
+    SUBSTANCE_BREAK_STRAIN,
+    SUBSTANCE_SCATTER,
+    SUBSTANCE_BOND_STRENGTH,
+    SUBSTANCE_MISMATCH,
+    SUBSTANCE_THRESHOLD,
+    SUBSTANCE_HARDENING,
+    SUBSTANCE_LEAST_HOLD, // against erosion
+    SUBSTANCE_CONSTANTS
+};
+
+// Then each collider has a row for each of these, one number a material. The meshes' distances come
+// last.
 enum contact_constant {
     CONTACT_STIFFNESS,
     CONTACT_MODULUS,
     CONTACT_DAMPING,
     CONTACT_DAMPING_RATIO,
     CONTACT_FRICTION,
-    CONTACT_CONSTANTS
+    CONTACT_ADHESION,
+    CONTACT_ADHESION_STRESS,
+    CONTACT_GRIP_STIFFNESS,
+    CONTACT_GRIP_MODULUS,
+    CONTACT_CONSTANTS,
+    CONTACT_TABLE = SUBSTANCE_CONSTANTS * MOST_SPECIES
 };
 
 // How one level's cells map to buckets. See neighbors/grid.h.
@@ -130,18 +208,22 @@ struct control {
     uint32_t steps_left;
     uint32_t forces_due;
     uint32_t mid_step;
+    uint32_t first_moment; // the step at which the tables of poses and drying rates start
+    uint32_t setting;      // some grain has set since the last evaluation
 
     // What the present pass does; see motion/gate.h.
     uint32_t evaluating;
     uint32_t closing;
     uint32_t opening;
+    uint32_t bonding;
 
     uint32_t stale;   // the neighbour list must be rebuilt before forces are evaluated
     uint32_t rebuilt; // since the last pass
-    uint32_t full;    // the list needs more room from the host
+    uint32_t full;    // the list or the bonds need more room from the host
     uint32_t lost;    // the least id whose motion has failed, or ABSENT
     uint32_t rebuilds;
     uint32_t row_needed[MOST_LEVELS]; // where a level's rows proved too short
+    uint32_t bonds_needed;            // likewise; the rest of the pass is then called off
 
     int32_t lowest[3]; // the bounding box, in sixteenths of a tile
     int32_t highest[3];

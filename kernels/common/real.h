@@ -47,6 +47,7 @@ INLINE uint lane_bits(int8 chosen)
 
 #define any_lane(chosen) (lane_bits(chosen) != 0)
 #define real_rsqrt(x) (1.0f / real_sqrt(x))
+#define first_lane(x) ((x).s0)
 
 INLINE float sum_lanes(real x)
 {
@@ -86,6 +87,7 @@ typedef uint bits;
 #define any_lane(chosen) (chosen)
 #define sum_lanes(x) (x)
 #define least_lane(x) (x)
+#define first_lane(x) (x)
 #define gather(table, at) ((table)[at])
 
 #endif
@@ -115,7 +117,14 @@ INLINE real dot3(const real a[3], const real b[3])
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-INLINE real dot_constant(const real a[3], constant float *b)
+INLINE real dot_global(const real a[3], global const float *b)
 {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+// One end's half of a pair's virial, with tension positive: xx, xy, xz, yy, yz or zz. `push` is the
+// repulsion over the distance.
+INLINE real virial_part(real push, const real delta[3], int part)
+{
+    return -0.5f * push * delta[(part > 2) + (part > 4)] * delta[part < 3 ? part : 1 + (part > 3)];
 }

@@ -4,20 +4,29 @@
 #include "common/layout.h"
 #include "common/real.h"
 
-// Every kernel takes the same arguments, so the host binds them in one place. `sites` and
-// `motions` repeat what the pair force reads of a neighbour, four words to a slot.
+// Every kernel takes the same arguments, so the host binds them in one place. `sites`, `motions`
+// and `coats` repeat what a grain reads of a neighbour, four words to a slot. `colliders` and
+// `rates` have a row for each step of a batch.
 #define KERNEL(name)                                                                               \
     kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void name(                      \
         constant struct constants *restrict c, global struct control *restrict control,            \
         global uint *restrict state, global uint *restrict work, global uint4 *restrict sites,     \
-        global uint4 *restrict motions, global uint *restrict list, global uint *restrict buckets, \
-        global uint *restrict partials, constant struct device_plane *restrict planes,             \
-        global const float *restrict contacts)
+        global uint4 *restrict motions, global uint4 *restrict coats, global uint *restrict list,  \
+        global uint *restrict bonds, global uint *restrict buckets,                                \
+        global uint *restrict partials, global const struct device_collider *restrict colliders,   \
+        global const float *restrict rates, global const float *restrict tables)
+
+INLINE uint moment_of(global const struct control *control)
+{
+    return control->step - control->first_moment;
+}
 
 #define PLANE(buffer, plane) ((buffer) + (size_t)(plane)*c->stride)
 #define FLOAT_PLANE(buffer, plane) ((global float *)PLANE(buffer, plane))
 #define FIELD(field, component) PLANE(state, c->first_plane[field] + (component))
 #define FLOAT_FIELD(field, component) ((global float *)FIELD(field, component))
+#define USES(field) (c->first_plane[field] != ABSENT)
+#define SCRATCH(plane) FIELD(FIELD_FORCE, plane)
 
 // FOR_EACH visits single items, and FOR_EACH_BUNDLE the first of each LANES. A CPU work-item takes
 // a run of them; GPU work-items take turns, so that their accesses coalesce.
@@ -39,7 +48,7 @@
 
 // A field that the scene may not use.
 #define FIELD_OR(field, component, i, fallback)                                                    \
-    (c->first_plane[field] == ABSENT ? (real)(fallback) : REAL_AT(FIELD(field, component), i))
+    (USES(field) ? REAL_AT(FIELD(field, component), i) : (real)(fallback))
 
 #if CPU_FAMILY
 
@@ -69,6 +78,14 @@ INLINE void gather_records(global const uint4 *records, global const uint *slots
     transpose_halves(rows, words);
 }
 
+INLINE void gather_lanes(global const uint4 *records, bits slots, bits words[4])
+{
+    const bits rows[4] = {
+        (bits)(records[slots.s0], records[slots.s4]), (bits)(records[slots.s1], records[slots.s5]),
+        (bits)(records[slots.s2], records[slots.s6]), (bits)(records[slots.s3], records[slots.s7])};
+    transpose_halves(rows, words);
+}
+
 INLINE void store_records(global uint4 *records, const bits words[4])
 {
     bits rows[4];
@@ -82,9 +99,11 @@ INLINE void store_records(global uint4 *records, const bits words[4])
 
 #else
 
-INLINE void gather_records(global const uint4 *records, global const uint *slots, bits words[4])
+#define gather_records(records, slots, words) gather_lanes(records, *(slots), words)
+
+INLINE void gather_lanes(global const uint4 *records, bits slot, bits words[4])
 {
-    const uint4 record = records[*slots];
+    const uint4 record = records[slot];
     words[0] = record.x;
     words[1] = record.y;
     words[2] = record.z;
@@ -109,7 +128,7 @@ INLINE void publish(constant struct constants *c, global uint *state, global uin
         words[axis] = BITS_AT(FIELD(FIELD_POSITION, axis), i);
     words[3] = as_bits(c->sigma_scale * REAL_AT(FIELD(FIELD_RADIUS, 0), i));
     store_records(sites + i, words);
-    if (c->first_plane[FIELD_DAMPING] != ABSENT) {
+    if (USES(FIELD_DAMPING)) {
         UNROLLED
         for (int axis = 0; axis < 3; axis++)
             words[axis] = BITS_AT(FIELD(FIELD_VELOCITY, axis), i);

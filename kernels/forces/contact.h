@@ -1,57 +1,150 @@
-// Contact with planes: a spring and dashpot along the normal, and Coulomb friction through a
-// tangential spring that remembers its stretch.
+// Contact with colliders: a spring and dashpot along the normal, and Coulomb friction through a
+// tangential spring that remembers its stretch. A set grain grips instead, with a spring of its own
+// that also pulls.
 #pragma once
 
-#include "motion/position.h"
+#include "common/substance.h"
+#include "forces/colliders.h"
 
-// Scales a vector in a plane down to at most `limit` long.
-INLINE void cap_length(real v[2], real limit)
+INLINE void cap_length(real v[3], real limit)
 {
-    const real length = real_sqrt(v[0] * v[0] + v[1] * v[1]);
+    const real length = real_sqrt(dot3(v, v));
     const real scale = length > limit ? limit / length : 1.0f;
-    v[0] *= scale;
-    v[1] *= scale;
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        v[axis] *= scale;
 }
 
-// Adds one plane's force on a bundle. `elapsed` is the time since the last evaluation.
-INLINE void add_contact(constant struct constants *c, global uint *state, uint i, uint index,
-                        constant struct device_plane *planes, global const float *contacts,
-                        const real velocity[3], float elapsed, real force[3])
+// A plane keeps the stretch along its two tangents, and any other collider along the world's axes.
+INLINE bool shear_is_flat(global const struct device_collider *collider)
 {
-    constant struct device_plane *plane = &planes[index];
-    const real radius = REAL_AT(FIELD(FIELD_RADIUS, 0), i);
-    const real depth = radius - height_above(c, state, i, plane);
-    // The dashpot starts with a jump, so a grain placed just touching must not be left to rounding.
-    const mask touching = depth > 1e-6f * radius;
-    real shear[2] = {0.0f, 0.0f};
-    if (any_lane(touching)) {
-        const bits at = (index * c->material_count + BITS_AT(FIELD(FIELD_SPECIES, 0), i)) *
-                        (uint)CONTACT_CONSTANTS;
-        const real stiffness = gather(contacts + CONTACT_STIFFNESS, at) +
-                               gather(contacts + CONTACT_MODULUS, at) * 2.0f * radius;
-        const real damping = gather(contacts + CONTACT_DAMPING, at) +
-                             gather(contacts + CONTACT_DAMPING_RATIO, at) * 2.0f *
-                                 real_sqrt(stiffness * REAL_AT(FIELD(FIELD_MASS, 0), i));
-        const real push = stiffness * depth - damping * dot_constant(velocity, plane->normal);
-        const real normal = touching ? real_max(push, 0.0f) : 0.0f;
-        const real limit = gather(contacts + CONTACT_FRICTION, at) * normal;
+    return !SOLIDS || collider->kind == SOLID_PLANE;
+}
 
-        real slide[2];
-        UNROLLED
-        for (int k = 0; k < 2; k++) {
-            slide[k] = dot_constant(velocity, plane->tangents[k]);
-            shear[k] = REAL_AT(FIELD(FIELD_SHEAR, 2 * index + k), i) + slide[k] * elapsed;
-        }
-        cap_length(shear, limit / stiffness);
-        real friction[2] = {stiffness * shear[0] + damping * slide[0],
-                            stiffness * shear[1] + damping * slide[1]};
-        cap_length(friction, limit);
-        UNROLLED
-        for (int axis = 0; axis < 3; axis++)
-            force[axis] += normal * plane->normal[axis] - friction[0] * plane->tangents[0][axis] -
-                           friction[1] * plane->tangents[1][axis];
-    }
+#define SHEAR_AT(k) REAL_AT(FIELD(FIELD_SHEAR, collider->first_shear + (k)), i)
+
+INLINE void load_shear(constant struct constants *c, global uint *state, uint i,
+                       global const struct device_collider *collider, real shear[3])
+{
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        shear[axis] = shear_is_flat(collider) ? SHEAR_AT(0) * collider->axes[0][axis] +
+                                                    SHEAR_AT(1) * collider->axes[1][axis]
+                                              : SHEAR_AT(axis);
+}
+
+INLINE void store_shear(constant struct constants *c, global uint *state, uint i,
+                        global const struct device_collider *collider, const real shear[3])
+{
     UNROLLED
     for (int k = 0; k < 2; k++)
-        REAL_AT(FIELD(FIELD_SHEAR, 2 * index + k), i) = touching ? shear[k] : 0.0f;
+        SHEAR_AT(k) = shear_is_flat(collider) ? dot_global(shear, collider->axes[k]) : shear[k];
+    if (!shear_is_flat(collider))
+        SHEAR_AT(2) = shear[2];
+}
+
+INLINE void velocity_against(constant struct constants *c,
+                             global const struct device_collider *collider,
+                             const struct place *place, const real velocity[3], real relative[3])
+{
+    real way[3] = {0.0f, 0.0f, 0.0f};
+    if (c->colliders_per_moment)
+        way_from(c, collider, place, way);
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        relative[axis] = velocity[axis] - collider->velocity[axis] -
+                         (collider->spin[(axis + 1) % 3] * way[(axis + 2) % 3] -
+                          collider->spin[(axis + 2) % 3] * way[(axis + 1) % 3]);
+}
+
+struct contact {
+    real stiffness;
+    real damping;
+    real friction;
+    real adhesion;
+    real grip_stiffness;
+};
+
+#define CONTACT(name) by_species(c, table + CONTACT_##name * c->material_count, species)
+
+INLINE struct contact contact_of(constant struct constants *c, global uint *state, uint i,
+                                 global const float *table, real diameter)
+{
+    const bits species = BITS_AT(FIELD(FIELD_SPECIES, 0), i);
+    struct contact contact;
+    contact.stiffness = CONTACT(STIFFNESS) + CONTACT(MODULUS) * diameter;
+    contact.damping =
+        CONTACT(DAMPING) + CONTACT(DAMPING_RATIO) * 2.0f *
+                               real_sqrt(contact.stiffness * REAL_AT(FIELD(FIELD_MASS, 0), i));
+    contact.friction = CONTACT(FRICTION);
+    contact.adhesion =
+        DRYING ? CONTACT(ADHESION) + CONTACT(ADHESION_STRESS) * diameter * diameter : (real)0.0f;
+    contact.grip_stiffness =
+        DRYING ? CONTACT(GRIP_STIFFNESS) + CONTACT(GRIP_MODULUS) * diameter : (real)0.0f;
+    return contact;
+}
+
+// Adds one collider's force on a bundle. `elapsed` is the time since the last evaluation.
+INLINE void add_contact(constant struct constants *c, global uint *state, uint i, uint index,
+                        global const struct device_collider *collider, global const float *tables,
+                        const real velocity[3], float elapsed, real force[3])
+{
+    struct place place;
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+        place.offset[axis] = BITS_AT(FIELD(FIELD_POSITION, axis), i);
+        place.tile[axis] = as_whole(BITS_AT(FIELD(FIELD_POSITION, TILE_PLANES + axis), i));
+    }
+    const bool grips = DRYING ? USES(FIELD_GRIP) : false;
+    const bits gripped = grips ? BITS_AT(FIELD(FIELD_GRIP, 0), i) : (bits)0;
+    const mask was_gripping = (gripped >> index & 1U) != 0U;
+    const real radius = REAL_AT(FIELD(FIELD_RADIUS, 0), i);
+    const struct nearest nearest =
+        nearest_on(c, collider, tables, &place, was_gripping ? (real)FLT_MAX : radius);
+    const real depth = radius - nearest.distance;
+    // The dashpot starts with a jump, so a grain placed just touching must not be left to rounding.
+    const mask touching = depth > 1e-6f * radius;
+    real shear[3] = {0.0f, 0.0f, 0.0f};
+    if (any_lane(touching | was_gripping)) {
+        const struct contact contact = contact_of(
+            c, state, i, tables + CONTACT_TABLE + index * CONTACT_CONSTANTS * c->material_count,
+            2.0f * radius);
+        mask gripping = 0;
+        if (grips) {
+            gripping =
+                is_set(BITS_AT(FIELD(FIELD_PHASE, 0), i)) & (contact.adhesion > 0.0f) &
+                (touching | (was_gripping & (-depth * contact.grip_stiffness <= contact.adhesion)));
+            BITS_AT(FIELD(FIELD_GRIP, 0), i) =
+                gripping ? gripped | 1U << index : gripped & ~(1U << index);
+        }
+        real slide[3];
+        velocity_against(c, collider, &place, velocity, slide);
+        const real parting = dot3(slide, nearest.normal);
+        const real hold = gripping ? contact.adhesion : 0.0f;
+        const real push = (touching ? contact.stiffness : contact.grip_stiffness) * depth -
+                          contact.damping * parting;
+        const real normal = touching | gripping ? real_max(push, -hold) : 0.0f;
+        const real limit = real_max(contact.friction * normal, hold);
+        const real stiffness = gripping ? contact.grip_stiffness : contact.stiffness;
+
+        load_shear(c, state, i, collider, shear);
+        const real lifted = dot3(shear, nearest.normal);
+        real friction[3];
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++) {
+            slide[axis] -= parting * nearest.normal[axis];
+            shear[axis] += slide[axis] * elapsed - lifted * nearest.normal[axis];
+        }
+        cap_length(shear, limit / stiffness);
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++)
+            friction[axis] = stiffness * shear[axis] + contact.damping * slide[axis];
+        cap_length(friction, limit);
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++) {
+            force[axis] += normal * nearest.normal[axis] - friction[axis];
+            shear[axis] = touching | gripping ? shear[axis] : 0.0f;
+        }
+    }
+    store_shear(c, state, i, collider, shear);
 }

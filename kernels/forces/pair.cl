@@ -1,4 +1,5 @@
 // The Lennard-Jones force and pair damping, summed over each grain's row of neighbours.
+// The plane of ε holds its square root.
 // Switches: SIZES_VARY, STRENGTHS_VARY, SHIFTED, DAMPED.
 #include "neighbors/rows.h"
 
@@ -11,7 +12,7 @@ struct pairs {
     mask active;
 };
 
-INLINE struct pairs pairs_of(constant struct constants *c, global uint *work,
+INLINE struct pairs pairs_of(constant struct constants *c, global uint *state,
                              global const uint4 *sites, global const uint *neighbors, uint4 own)
 {
     bits other[4];
@@ -22,18 +23,17 @@ INLINE struct pairs pairs_of(constant struct constants *c, global uint *work,
     pairs.delta[2] = c->quantum[2] * to_real(as_whole(own.z - other[2]));
     pairs.squared = dot3(pairs.delta, pairs.delta);
     pairs.sigma = SIZES_VARY ? as_float(own.w) + as_real(other[3]) : (real)c->shared_sigma;
-    pairs.strength = STRENGTHS_VARY
-                         ? gather(FLOAT_PLANE(work, WORK_ROOT_EPSILON), BITS_AT(neighbors, 0))
-                         : (real)1;
+    pairs.strength =
+        STRENGTHS_VARY ? gather(FLOAT_FIELD(FIELD_EPSILON, 0), BITS_AT(neighbors, 0)) : (real)1;
     // A row's padding is the grain itself, at no distance.
     pairs.active = (pairs.squared < c->cutoff * c->cutoff * (pairs.sigma * pairs.sigma)) &
                    (pairs.squared > 0.0f);
     return pairs;
 }
 
-INLINE float row_strength(constant struct constants *c, global uint *work, uint i)
+INLINE float row_strength(constant struct constants *c, global uint *state, uint i)
 {
-    return STRENGTHS_VARY ? FLOAT_PLANE(work, WORK_ROOT_EPSILON)[i] : c->shared_epsilon;
+    return STRENGTHS_VARY ? FLOAT_FIELD(FIELD_EPSILON, 0)[i] : c->shared_epsilon;
 }
 
 // The force on the grain, over the distance.
@@ -77,11 +77,11 @@ KERNEL(pair_forces)
     for (uint i = rows.first_slot; i < rows.end_slot; i++) {
         const uint4 own = sites[i];
         const float4 own_motion = DAMPED ? as_float4(motions[i]) : (float4)0;
-        const float strength = row_strength(c, work, i);
+        const float strength = row_strength(c, state, i);
         const uint count = PLANE(work, WORK_NEIGHBOR_COUNT)[i];
         real sum[3] = {0.0f, 0.0f, 0.0f};
         for (uint k = 0; k < count; k += LANES, neighbors += ENTRY_STRIDE) {
-            const struct pairs pairs = pairs_of(c, work, sites, neighbors, own);
+            const struct pairs pairs = pairs_of(c, state, sites, neighbors, own);
             const real force =
                 force_per_distance(c, &pairs, strength, motions, neighbors, own_motion);
             UNROLLED
@@ -105,7 +105,7 @@ KERNEL(pair_energies)
         const uint count = PLANE(work, WORK_NEIGHBOR_COUNT)[i];
         real sum = 0.0f;
         for (uint k = 0; k < count; k += LANES, neighbors += ENTRY_STRIDE) {
-            const struct pairs pairs = pairs_of(c, work, sites, neighbors, own);
+            const struct pairs pairs = pairs_of(c, state, sites, neighbors, own);
             const real ratio2 = pairs.sigma * pairs.sigma / pairs.squared;
             const real ratio6 = ratio2 * ratio2 * ratio2;
             real energy = ratio6 * (ratio6 - 1.0f);
@@ -113,6 +113,28 @@ KERNEL(pair_energies)
                 energy += (real_rsqrt(ratio2) - c->cutoff) * c->force_shift - c->energy_shift;
             sum += pairs.active ? energy * pairs.strength : 0.0f;
         }
-        FLOAT_PLANE(work, WORK_ENERGY)[i] = 0.5f * row_strength(c, work, i) * sum_lanes(sum);
+        FLOAT_PLANE(work, WORK_ENERGY)[i] = 0.5f * row_strength(c, state, i) * sum_lanes(sum);
+    }
+}
+
+KERNEL(pair_stresses)
+{
+    const struct rows rows = rows_of_item(c);
+    global const uint *neighbors = list + rows.first_entry;
+    for (uint i = rows.first_slot; i < rows.end_slot; i++) {
+        const float4 own_motion = DAMPED ? as_float4(motions[i]) : (float4)0;
+        const uint count = PLANE(work, WORK_NEIGHBOR_COUNT)[i];
+        real sum[6] = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
+        for (uint k = 0; k < count; k += LANES, neighbors += ENTRY_STRIDE) {
+            const struct pairs pairs = pairs_of(c, state, sites, neighbors, sites[i]);
+            const real force = force_per_distance(c, &pairs, row_strength(c, state, i), motions,
+                                                  neighbors, own_motion);
+            UNROLLED
+            for (int part = 0; part < 6; part++)
+                sum[part] += virial_part(force, pairs.delta, part);
+        }
+        UNROLLED
+        for (int part = 0; part < 6; part++)
+            FLOAT_FIELD(FIELD_STRESS, part)[i] = sum_lanes(sum[part]);
     }
 }

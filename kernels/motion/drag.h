@@ -38,9 +38,9 @@ INLINE void load_axes(constant struct constants *c, global uint *state, uint i, 
 }
 
 INLINE void load_drag(constant struct constants *c, global uint *state, uint i, real inverse_mass,
-                      struct drag *drag)
+                      real thickening, struct drag *drag)
 {
-    drag->viscous = FIELD_OR(FIELD_VISCOSITY, 0, i, 0.0f) * inverse_mass * c->step;
+    drag->viscous = FIELD_OR(FIELD_VISCOSITY, 0, i, 0.0f) * thickening * inverse_mass * c->step;
     real rate = 0.0f;
     if (AIR)
         rate = REAL_AT(FIELD(FIELD_AIRRESIST, 0), i) * FIELD_OR(FIELD_DRAG, 0, i, 1.0f) *

@@ -18,11 +18,19 @@ KERNEL(begin_pass)
         control->rebuilds += !control->full;
         control->rebuilt = 0;
     }
-    const bool running = !control->stale && control->lost == ABSENT;
+    if (control->bonds_needed && control->evaluating) { // take back the pass that was called off
+        control->step -= control->closing;
+        control->steps_left += control->opening;
+        control->mid_step = control->closing;
+        control->forces_due = control->setting = control->full = 1;
+    }
+    const bool running = !control->stale && !control->full && control->lost == ABSENT;
     control->evaluating = running && control->forces_due;
     control->closing = running && control->mid_step;
     control->opening = running && control->steps_left > 0;
+    control->bonding = control->evaluating && control->setting;
     if (running) {
+        control->setting = 0;
         control->step += control->closing;
         control->steps_left -= control->opening;
         control->forces_due = control->mid_step = control->opening;

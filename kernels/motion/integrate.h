@@ -97,12 +97,13 @@ INLINE void open_dragged_verlet(constant struct constants *c, global uint *state
 }
 
 INLINE void open_step(constant struct constants *c, global uint *state, uint i, real inverse_mass,
-                      const real impulse[3], float dither, real velocity[3], real move[3])
+                      real thickening, const real impulse[3], float dither, real velocity[3],
+                      real move[3])
 {
     struct drag drag;
     real steady[3] = {impulse[0], impulse[1], impulse[2]};
     if (DRAGGED)
-        load_drag(c, state, i, inverse_mass, &drag);
+        load_drag(c, state, i, inverse_mass, thickening, &drag);
     if (EXPLICIT_DRAG)
         make_drag_explicit(&drag, velocity, steady);
     if (EULER)

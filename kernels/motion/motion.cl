@@ -1,9 +1,11 @@
 // All the per-particle stages of a pass, fused: the remaining forces, the end of one step, the
 // start of the next, and the checks on the result.
-// Switches: PAIRS and PLANES, and those of the files below.
+// Switches: PAIRS, COLLIDERS and DRYING, and those of the files below.
 #include "forces/contact.h"
+#include "material/water.h"
 #include "motion/gate.h"
 #include "motion/integrate.h"
+#include "motion/position.h"
 #include "motion/totals.h"
 
 // The lanes that may have come within range of a grain that is not in their list.
@@ -16,9 +18,13 @@ INLINE mask outran_list(constant struct constants *c, global uint *state, global
         drift[axis] =
             c->quantum[axis] * to_real(as_whole(BITS_AT(FIELD(FIELD_POSITION, axis), i) -
                                                 BITS_AT(PLANE(work, WORK_ANCHOR + axis), i)));
+    real allowed = 0.5f * c->skin;
+    if (DRYING ? c->swelling : 0)
+        allowed -= c->list_range * (REAL_AT(FIELD(FIELD_RADIUS, 0), i) -
+                                    REAL_AT(PLANE(work, WORK_ANCHOR_RADIUS), i));
     // The drift wraps at a tile, which a long enough move could hide behind.
-    const float squared_skin = c->skin * c->skin;
-    return (dot3(drift, drift) > 0.25f * squared_skin) | (dot3(move, move) > squared_skin);
+    return (dot3(drift, drift) > allowed * real_abs(allowed)) |
+           (dot3(move, move) > c->skin * c->skin);
 }
 
 KERNEL(advance)
@@ -26,11 +32,14 @@ KERNEL(advance)
     const bool evaluating = control->evaluating;
     const bool closing = control->closing;
     const bool opening = control->opening;
-    if (!evaluating && !opening)
+    if ((!evaluating && !opening) || control->bonds_needed)
         return;
     const float dither = dither_at(control->step);
-    const bool force_kept = CONTACTS || c->first_plane[FIELD_FORCE] != ABSENT;
+    const bool force_kept = CONTACTS || USES(FIELD_FORCE);
+    const bool bonding = control->bonding;
+    const uint moment = moment_of(control);
     bool stale = false;
+    bool setting = false;
 
     FOR_EACH_BUNDLE (i, c->count) {
         const whole slots = as_whole(i + LANE_INDEX);
@@ -49,10 +58,12 @@ KERNEL(advance)
             UNROLLED
             for (int axis = 0; axis < 3; axis++)
                 force[axis] = mass * c->gravity[axis] + (paired ? force[axis] : 0.0f);
-            for (uint plane = 0; PLANES && plane < c->plane_count; plane++)
-                add_contact(c, state, i, plane, planes, contacts, velocity, closing ? c->step : 0,
-                            force);
+            for (uint k = 0; COLLIDERS && k < c->collider_count; k++)
+                add_contact(c, state, i, k, &colliders[moment * c->colliders_per_moment + k],
+                            tables, velocity, closing ? c->step : 0, force);
         }
+        if (DRYING && bonding)
+            finish_setting(c, state, i);
         real impulse[3];
         UNROLLED
         for (int axis = 0; axis < 3; axis++) {
@@ -67,7 +78,12 @@ KERNEL(advance)
         mask sound = dot3(velocity, velocity) + dot3(impulse, impulse) < FLT_MAX;
         if (opening) {
             real move[3];
-            open_step(c, state, i, inverse_mass, impulse, dither, velocity, move);
+            open_step(c, state, i, inverse_mass,
+                      DRYING ? thickening(c, state, tables, i) : (real)1.0f, impulse, dither,
+                      velocity, move);
+            if (DRYING)
+                setting |= any_lane(
+                    step_water(c, state, tables, rates + moment * c->material_count, i, dither));
             UNROLLED
             for (int axis = 0; axis < 3; axis++)
                 sound &= move_along(c, state, i, axis, move[axis], dither);
@@ -77,8 +93,11 @@ KERNEL(advance)
         UNROLLED
         for (int axis = 0; axis < 3; axis++)
             REAL_AT(FIELD(FIELD_VELOCITY, axis), i) = velocity[axis];
-        if (PAIRS && opening && i < c->paired_count)
+        if (PAIRS && opening && i < c->paired_count) {
             publish(c, state, sites, motions, i);
+            if (DRYING ? c->coated : 0)
+                publish_coat(c, state, tables, coats, i);
+        }
 
         const mask lost = !sound & (slots < (int)c->count);
         if (any_lane(lost))
@@ -86,4 +105,6 @@ KERNEL(advance)
     }
     if (stale)
         control->stale = 1;
+    if (setting)
+        control->setting = 1;
 }

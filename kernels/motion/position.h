@@ -27,25 +27,3 @@ INLINE mask move_along(constant struct constants *c, global uint *state, uint i,
     BITS_AT(FIELD(FIELD_POSITION, TILE_PLANES + axis), i) = as_bits(tile);
     return sane & (tile < (int)TILE_LIMIT) & (tile > -(int)TILE_LIMIT);
 }
-
-// The height of a bundle above a plane. It stays precise far along a tilted one.
-INLINE real height_above(constant struct constants *c, global uint *state, uint i,
-                         constant struct device_plane *plane)
-{
-    real coarse = 0.0f;
-    real fine = 0.0f;
-    UNROLLED
-    for (int axis = 0; axis < 3; axis++) {
-        if (plane->normal[axis] == 0)
-            continue;
-        const bits offset = BITS_AT(FIELD(FIELD_POSITION, axis), i);
-        const whole quanta = as_whole(offset - plane->offset[axis]);
-        const whole tiles = as_whole(BITS_AT(FIELD(FIELD_POSITION, TILE_PLANES + axis), i)) -
-                            plane->tile[axis] -
-                            (offset < plane->offset[axis] ? (whole)1 : (whole)0) - (quanta >> 31);
-        coarse += to_real(tiles) * plane->coarse_rise[axis];
-        fine += to_real(tiles) * plane->fine_rise[axis] +
-                to_real(quanta) * (c->quantum[axis] * plane->normal[axis]);
-    }
-    return coarse + fine;
-}

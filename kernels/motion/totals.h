@@ -2,22 +2,25 @@
 // double precision and in a fixed order.
 #pragma once
 
-#include "common/state.h"
+#include "material/bond_rows.h"
 
 KERNEL(sum_totals)
 {
-    float sums[TOTAL_COUNT] = {0, 0, 0, 0, 0};
-    float errors[TOTAL_COUNT] = {0, 0, 0, 0, 0};
+    float sums[TOTAL_COUNT] = {0};
+    float errors[TOTAL_COUNT] = {0};
     FOR_EACH (i, c->count) {
-        float terms[TOTAL_COUNT];
-        terms[0] = 0;
-        terms[1] = i < c->paired_count ? FLOAT_PLANE(work, WORK_ENERGY)[i] : 0;
+        float terms[TOTAL_COUNT] = {0};
+        terms[TOTAL_PAIRS] = i < c->paired_count ? FLOAT_PLANE(work, WORK_ENERGY)[i] : 0;
         UNROLLED
         for (int axis = 0; axis < 3; axis++) {
             const float velocity = FLOAT_FIELD(FIELD_VELOCITY, axis)[i];
-            terms[2 + axis] = FLOAT_FIELD(FIELD_MASS, 0)[i] * velocity;
-            terms[0] += 0.5f * terms[2 + axis] * velocity;
+            terms[TOTAL_MOMENTUM + axis] = FLOAT_FIELD(FIELD_MASS, 0)[i] * velocity;
+            terms[TOTAL_KINETIC] += 0.5f * terms[TOTAL_MOMENTUM + axis] * velocity;
         }
+        terms[TOTAL_WATER] = USES(FIELD_WATER) ? FLOAT_FIELD(FIELD_WATER, 0)[i] : 1;
+        terms[TOTAL_DUST] = DRYING ? FIELD(FIELD_PHASE, 0)[i] == PHASE_DUST : 0;
+        for (uint k = 0; DRYING && c->bond_room && k < ENTRIES[i]; k++)
+            terms[TOTAL_BOND_ENDS] += *PARTNERS(i, k) != i;
         UNROLLED
         for (int k = 0; k < TOTAL_COUNT; k++) {
             // Knuth's two-sum finds the rounding error exactly.

@@ -66,7 +66,7 @@ INLINE uint level_of_slot(constant struct constants *c, uint i)
 }
 
 // The distance within which a pair is listed, from the sum of its radii.
-#define LIST_RANGE(radii) (c->cutoff * c->sigma_scale * (radii) + (c->skin + control->margin))
+#define LIST_RANGE(radii) (c->list_range * (radii) + (c->skin + control->margin))
 
 INLINE void plan_window(constant struct constants *c, global struct control *control, uint span[3])
 {
@@ -85,8 +85,7 @@ INLINE void plan_window(constant struct constants *c, global struct control *con
         control->highest[axis] = INT_MIN;
     }
     // The second term covers the rounding of a distance to float.
-    control->margin =
-        sqrt(squared) + 1e-5f * c->cutoff * c->sigma_scale * c->levels[0].largest_radius;
+    control->margin = sqrt(squared) + 1e-5f * c->list_range * c->levels[0].largest_radius;
 }
 
 INLINE void plan_grid(constant struct constants *c, global const struct control *control,

@@ -156,12 +156,12 @@ KERNEL(list_neighbors)
     struct search search;
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
-        search.spots[axis] = PLANE(work, WORK_SPOT + axis);
+        search.spots[axis] = SCRATCH(SCRATCH_SPOT + axis);
         search.quantum[axis] = control->window_quantum[axis];
     }
     search.cell_rows = PLANE(work, WORK_ROW);
     search.radii = FIELD(FIELD_RADIUS, 0);
-    search.range_per_radius = c->cutoff * c->sigma_scale;
+    search.range_per_radius = c->list_range;
     search.entries = list + rows.first_entry;
     // The CPU family stores whole bundles, so it keeps one spare.
     const uint spare = LANES > 1 ? LANES : 0;

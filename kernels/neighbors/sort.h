@@ -2,6 +2,7 @@
 // which work-item came first. The kernels run in the order written.
 #pragma once
 
+#include "common/substance.h"
 #include "neighbors/grid.h"
 #include "primitives/scan.h"
 
@@ -53,7 +54,7 @@ KERNEL(count_buckets)
         const uint bucket =
             first_bucket_of(&c->levels[level], grid, row_of(grid, cell[1], cell[2])) +
             cell[0] % grid->row_buckets;
-        PLANE(work, WORK_BUCKET)[i] = bucket;
+        SCRATCH(SCRATCH_BUCKET)[i] = bucket;
         atomic_inc(&buckets[bucket]);
     }
 }
@@ -77,7 +78,7 @@ KERNEL(fill_buckets)
     if (!rebuilding(control))
         return;
     FOR_EACH (i, c->paired_count)
-        PLANE(work, WORK_MEMBER)[atomic_dec(&buckets[PLANE(work, WORK_BUCKET)[i]]) - 1] = i;
+        SCRATCH(SCRATCH_MEMBER)[atomic_dec(&buckets[SCRATCH(SCRATCH_BUCKET)[i]]) - 1] = i;
 }
 
 KERNEL(order_buckets)
@@ -86,11 +87,13 @@ KERNEL(order_buckets)
         return;
     global const uint *ids = FIELD(FIELD_ID, 0);
     FOR_EACH (i, c->paired_count) {
-        const uint bucket = PLANE(work, WORK_BUCKET)[i];
+        const uint bucket = SCRATCH(SCRATCH_BUCKET)[i];
         uint slot = buckets[bucket];
         for (uint member = slot; member < buckets[bucket + 1]; member++)
-            slot += ids[PLANE(work, WORK_MEMBER)[member]] < ids[i];
-        PLANE(work, WORK_SOURCE)[slot] = i;
+            slot += ids[SCRATCH(SCRATCH_MEMBER)[member]] < ids[i];
+        SCRATCH(SCRATCH_SOURCE)[slot] = i;
+        if (c->bond_room)
+            PLANE(work, WORK_DESTINATION)[i] = slot;
     }
 }
 
@@ -101,7 +104,7 @@ KERNEL(gather_state)
         return;
     for (uint plane = 0; plane < c->sorted_planes; plane++)
         FOR_EACH (i, c->paired_count)
-            PLANE(list, plane)[i] = PLANE(state, plane)[PLANE(work, WORK_SOURCE)[i]];
+            PLANE(list, plane)[i] = PLANE(state, plane)[SCRATCH(SCRATCH_SOURCE)[i]];
 }
 
 // Each work-item reads back only the slots that it has just written.
@@ -117,14 +120,17 @@ KERNEL(settle_state)
         UNROLLED
         for (int axis = 0; axis < 3; axis++)
             BITS_AT(PLANE(work, WORK_ANCHOR + axis), i) = BITS_AT(FIELD(FIELD_POSITION, axis), i);
-        REAL_AT(PLANE(work, WORK_ROOT_EPSILON), i) = real_sqrt(REAL_AT(FIELD(FIELD_EPSILON, 0), i));
+        if (c->swelling)
+            BITS_AT(PLANE(work, WORK_ANCHOR_RADIUS), i) = BITS_AT(FIELD(FIELD_RADIUS, 0), i);
+        if (c->coated)
+            publish_coat(c, state, tables, coats, i);
     }
     FOR_EACH (i, c->paired_count) {
         global const struct grid *grid = &control->grids[level_of_slot(c, i)];
         uint spot[3];
         UNROLLED
         for (int axis = 0; axis < 3; axis++)
-            PLANE(work, WORK_SPOT + axis)[i] = spot[axis] = spot_of(c, control, state, i, axis);
+            SCRATCH(SCRATCH_SPOT + axis)[i] = spot[axis] = spot_of(c, control, state, i, axis);
         PLANE(work, WORK_ROW)
         [i] = row_of(grid, cell_of(grid, spot[1], 1), cell_of(grid, spot[2], 2));
     }

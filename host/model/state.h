@@ -1,0 +1,17 @@
+// Reads a back end's state, and what follows from it.
+#pragma once
+
+#include "model/backend.h"
+
+enum {
+    STATE_CHUNK = 2048 // rows that are read at a time, by readers that must not hold them all
+};
+
+// Fills empty particles with the stored fields that are marked, or for NULL with all and the bonds.
+silt_status state_read(struct backend *backend, const struct model *model, const bool *fields,
+                       struct particles *particles, silt_error *error);
+
+// Allocates the `fragment` field. Free it even if this fails.
+silt_status state_label_fragments(struct backend *backend, int32_t **labels, silt_error *error);
+// Allocates the ids. Free them even if this fails.
+silt_status state_read_ids(struct backend *backend, int32_t **ids, silt_error *error);

@@ -1,0 +1,51 @@
+// Interpolates keyframes.
+#include "model/track.h"
+
+#include "base/vector.h"
+
+void track_at(const struct track *track, double time, double value[3])
+{
+    if (track->count == 0) {
+        value[0] = value[1] = value[2] = 0;
+        return;
+    }
+    const struct keyframe *before = track->keys;
+    const struct keyframe *after = track->keys + track->count - 1;
+    const double length = after->time - before->time;
+    if (track->loop && length > 0 && time > before->time)
+        time = before->time + fmod(time - before->time, length);
+    while (after - before > 1) {
+        const struct keyframe *middle = before + (after - before) / 2;
+        *(middle->time <= time ? &before : &after) = middle;
+    }
+    double share = time >= after->time;
+    if (track->interpolation != INTERPOLATION_STEP && time > before->time && time < after->time)
+        share = (time - before->time) / (after->time - before->time);
+    if (track->interpolation == INTERPOLATION_SMOOTH)
+        share *= share * (3 - 2 * share);
+    for (int k = 0; k < 3; k++)
+        value[k] = before->value[k] + share * (after->value[k] - before->value[k]);
+}
+
+double track_top_speed(const struct track *track)
+{
+    static const double steepest[] = {
+        [INTERPOLATION_STEP] = INFINITY, [INTERPOLATION_LINEAR] = 1, [INTERPOLATION_SMOOTH] = 1.5};
+    double speed = 0;
+    for (size_t i = 1; i < track->count; i++) {
+        const struct keyframe *key = &track->keys[i];
+        const double change = vector_distance(key->value, key[-1].value);
+        if (change > 0)
+            speed =
+                fmax(speed, steepest[track->interpolation] * change / (key->time - key[-1].time));
+    }
+    return speed;
+}
+
+double track_travel(const struct track *track)
+{
+    double travel = 0;
+    for (size_t i = 1; i < track->count; i++)
+        travel = fmax(travel, vector_distance(track->keys[i].value, track->keys->value));
+    return travel;
+}

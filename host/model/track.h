@@ -1,0 +1,30 @@
+// A number or a vector that is keyframed in time.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum interpolation {
+    INTERPOLATION_STEP,
+    INTERPOLATION_LINEAR,
+    INTERPOLATION_SMOOTH // eases out of one key and into the next
+};
+
+struct keyframe {
+    double time;
+    double value[3];
+};
+
+// With no keys it is zero, and with one it is constant. Outside its keys it holds still or loops.
+struct track {
+    struct keyframe *keys; // in order of time
+    size_t count;
+    int interpolation;
+    int loop;
+};
+
+void track_at(const struct track *track, double time, double value[3]);
+// The greatest rate of change between keys. A jump makes it infinite.
+double track_top_speed(const struct track *track);
+// The greatest distance of a value from the first.
+double track_travel(const struct track *track);

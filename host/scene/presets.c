@@ -1,0 +1,117 @@
+// The presets: defaults for a material, in units of its own weight and size. docs/mud.md lists
+// them.
+#include "base/memory.h"
+#include "geometry/packing.h"
+#include "scene/impacts.h"
+#include "scene/stages.h"
+
+enum {
+    PRESET_COUNT = 3
+};
+
+static const double GRAVITY_IF_NONE = 9.81;
+
+enum unit {
+    ONE,
+    WETNESS, // from 0 for dry to 1 for soaked
+    STRESS,  // density g L
+    TIME,    // sqrt(L / g)
+    RATE,
+    AFTER_LANDING // a time, counted from when the last of the material has come down
+};
+
+#define ROW(block, key, twin, member) block, key, twin, offsetof(struct material, member)
+
+// clang-format off
+static const struct row {
+    const char *block;
+    const char *key;
+    const char *twin; // a key that also stands in the preset's way
+    size_t offset;
+    enum unit unit;
+    double values[PRESET_COUNT];
+} ROWS[] = { //                                                                     mud    slurry clay
+    {ROW(NULL, "cohesion", "epsilon", cohesion[WET]), STRESS,                      {0.06,  0.015, 0.25}},
+    {ROW(NULL, "cohesion", "epsilon", cohesion[DRY]), STRESS,                      {0.4,   0.25,  0.7}},
+    {ROW(NULL, "damping_ratio", "damping", surface.damping_ratio), ONE,            {0.4,   0.4,   0.4}},
+    {ROW(NULL, "viscous_rate", "viscosity", viscous_rate), RATE,                   {0.04,  0.04,  0.04}},
+    {ROW(NULL, "friction", "friction", surface.friction), ONE,                     {0.6,   0.4,   0.8}},
+    {ROW(NULL, "adhesion_stress", "adhesion", surface.adhesion_stress), STRESS,    {1.5,   1,     2}},
+    {ROW(NULL, "grip_modulus", "grip_stiffness", surface.grip_modulus), STRESS,    {8,     5,     12}},
+    {ROW("water", "drying_time", "drying_rate", water.drying_time), TIME,          {6,     6,     8}},
+    {ROW("water", "drying_starts", "drying_starts", water.drying_starts), AFTER_LANDING, {4, 6,   3}},
+    {ROW("water", "drying_scatter", "drying_scatter", water.drying_scatter), ONE,  {0.05,  0.05,  0.05}},
+    {ROW("water", "exposure", "exposure", water.exposure), ONE,                    {0.5,   0.3,   0.6}},
+    {ROW("water", "exchange", "exchange", water.exchange), RATE,                   {0.3,   0.3,   0.2}},
+    {ROW("bonds", "set_below", "set_below", bonds.law.set_below), WETNESS,         {0.6,   0.6,   0.5}},
+    {ROW("bonds", "modulus", "stiffness", bonds.law.modulus), STRESS,              {40,    25,    60}},
+    {ROW("bonds", "damping_ratio", "damping", bonds.law.damping_ratio), ONE,       {0.14,  0.14,  0.14}},
+    {ROW("bonds", "break_strain", "break_strain", bonds.law.break_strain), ONE,    {0.04,  0.04,  0.05}},
+    {ROW("bonds", "scatter", "scatter", bonds.law.scatter), ONE,                   {0.15,  0.15,  0.15}},
+};
+// clang-format on
+
+// What an emitter gives its grains unless it says otherwise.
+static const double BIRTH_WETNESS[PRESET_COUNT][2] = {{0.8, 1}, {0.95, 1}, {0.7, 0.9}};
+
+static double water_at(const struct material *material, double wetness)
+{
+    return 1 + wetness * (material->water.max - 1);
+}
+
+void presets_begin(struct description *scene)
+{
+    struct material *materials = scene->materials.items;
+    for (struct material *material = materials; material < materials + scene->materials.count;
+         material++) {
+        const tree *preset = tree_find(material->node, "preset");
+        material->water.node = material->water.node ? material->water.node : preset;
+        material->bonds.node = material->bonds.node ? material->bonds.node : preset;
+    }
+    struct emitter *emitters = scene->emitters.items;
+    for (struct emitter *emitter = emitters; emitter < emitters + scene->emitters.count;
+         emitter++) {
+        const struct material *material = &materials[emitter->species];
+        double *water = emitter->attributes.values[FIELD_WATER];
+        if (material->preset < 0 || given(water[0]))
+            continue;
+        for (int end = 0; end < 2; end++)
+            water[end] = water_at(material, BIRTH_WETNESS[material->preset][end]);
+    }
+}
+
+static void apply(struct material *material, double gravity, double landing)
+{
+    const double time = sqrt(material->scale / gravity);
+    for (const struct row *row = ROWS; row < ROWS + LENGTH(ROWS); row++) {
+        const tree *block = row->block ? tree_find(material->node, row->block) : material->node;
+        if (tree_find(block, row->key) || tree_find(block, row->twin))
+            continue;
+        const double value = row->values[material->preset];
+        const double scaled[] = {[ONE] = value,
+                                 [WETNESS] = water_at(material, value),
+                                 [STRESS] = value * material->density * gravity * material->scale,
+                                 [TIME] = value * time,
+                                 [RATE] = value / time,
+                                 [AFTER_LANDING] = landing + value * time};
+        *(double *)((char *)material + row->offset) = scaled[row->unit];
+    }
+}
+
+silt_status presets_scale(struct description *scene, const struct plan *plan, silt_error *error)
+{
+    const double gravity =
+        vector_length(scene->gravity) > 0 ? vector_length(scene->gravity) : GRAVITY_IF_NONE;
+    for (int m = 0; m < plan->model.material_count; m++) {
+        struct material *material = (struct material *)scene->materials.items + m;
+        if (material->preset < 0 && given(material->scale))
+            return REJECT(document_key(material->node, "scale"), error,
+                          "there is no preset to scale");
+        if (material->preset < 0)
+            continue;
+        const double volume = plan->largest_volumes[m] / PACKED_FRACTION;
+        material->scale = given_or(material->scale, volume > 0 ? cbrt(volume) : 1);
+        apply(material, gravity, impacts_landing_time(plan, m));
+    }
+    return SILT_OK;
+}
