@@ -188,7 +188,7 @@ static void find_softness(struct sorting *sorting)
         const float crowd = sorting->sums[i] / fmaxf(sorting->crowd[i], 1);
         const float wetness = sorting->wetness[i];
         grain->softness = fminf(fmaxf((crowd - 3) / 5, 0), 1) *
-                          (grain->fragment < 0 ? fminf(2 * wetness, 1) : wetness / 2);
+                          (grain->fragment < 0 ? fminf(2 * wetness, 1) : wetness * wetness / 2);
     }
 }
 
