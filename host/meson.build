@@ -73,6 +73,7 @@ library_sources = files(
   'reference/pair.c',
   'reference/reference.c',
   'reference/water.c',
+  'scene/advice.c',
   'scene/colliders.c',
   'scene/contacts.c',
   'scene/document.c',

@@ -9,6 +9,7 @@ kernel_sources = embed.process(
   'forces/pair.cl',
   'material/bonds.cl',
   'material/soak.cl',
+  'motion/control.cl',
   'motion/motion.cl',
   'neighbors/neighbors.cl',
 )

@@ -1,18 +1,18 @@
-# Three lumps of wet mud fall on a floor and on each other, and slump. SI units.
+# Clumps of wet mud land on each other, slump, dry and crack. SI units.
 silt: 1
 seed: 1
-time: {duration: 0.6, fps: 100}          # dt defaults to auto
+time: {duration: 2.25, fps: 24, speed: 0.5}   # played back at half speed; dt defaults to auto
 gravity: [0, 0, -9.81]
 materials:
-  mud:
-    density: 2650                        # kg/m³, of dry sand
-    cohesion: {wet: 60, dry: 600}        # Pa: wetter mud is weaker
-    damping_ratio: 0.6
-    water: {max: 1.25}
+  mud: {preset: mud}                     # or slurry, or clay; any key beside it overrides
 emitters:
-  - &lump {type: sphere, material: mud, center: [0, 0, 0.04], diameter: 0.05,
-           grain_radius: [0.0008, 0.0012], water: [1.2, 1.25]}
-  - {<<: *lump, at: 0.15, center: [0.03, 0.01, 0.055], diameter: 0.04}
-  - {<<: *lump, at: 0.3, center: [-0.005, 0.02, 0.06], diameter: 0.035, water: [1.1, 1.15]}
+  - type: clump
+    material: mud
+    drops: 6
+    interval: 0.15                       # seconds between them
+    diameter: [0.12, 0.15]               # each draws its own from a range
+    grain_radius: [0.0026, 0.004]        # smaller grains give more detail, and take longer
+    drop_height: [0.2, 0.25]
+    spread: 0.17                         # how far to the side they may fall
 colliders:
-  - {type: plane, friction: 0.8}         # the floor z = 0
+  - {type: plane}                        # the floor z = 0, with the preset's friction and grip

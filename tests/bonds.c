@@ -165,9 +165,10 @@ static void a_set_grain_grips_until_the_adhesion_and_then_slips_or_lets_go(void 
 static void erosion_takes_the_loosest_surface_grains_round_by_round(void **state)
 {
     for (int remove = 0; remove < 2; remove++) {
-        silt_simulation *simulation = start(
-            *state, CUBE "erosion: {at: 0.1, interval: 0.1, rounds: 2, threshold: 4, remove: %s}\n",
-            remove ? "true" : "false");
+        silt_simulation *simulation =
+            start(*state,
+                  CUBE "erosion: {at: 0.1, interval: 0.1, rounds: 2, least_bonds: 4, remove: %s}\n",
+                  remove ? "true" : "false");
         const double eroded[] = {0, 8, 32, 32};
         for (size_t round = 0; round < LENGTH(eroded); round++) {
             assert_true(observable(simulation, remove ? "removed_by_erosion" : "dust_count") ==
@@ -186,8 +187,16 @@ static void erosion_takes_the_loosest_surface_grains_round_by_round(void **state
 static void erosion_spares_buried_grains_however_loose(void **state)
 {
     silt_simulation *simulation =
-        start(*state, CUBE "erosion: {at: 0.1, interval: 1, threshold: 99}\n");
+        start(*state, CUBE "erosion: {at: 0.1, interval: 1, least_bonds: 99}\n");
     step(simulation, 10);
+    assert_true(observable(simulation, "dust_count") == 125 - 27);
+    silt_simulation_free(simulation);
+
+    simulation = start(
+        *state, "time: {dt: 0.01, steps: 0}\nmaterials: {rock: {bonds: {stiffness: 1}}}\n"
+                "emitters: [{type: lattice, at: 0.1, cells: [5, 5, 5], radius: 0.5, " HEAVY "}]\n"
+                "erosion: {at: 0.1, interval: 0.1, least_bonds: 99}\n");
+    step(simulation, 20); // the first round meets them at birth
     assert_true(observable(simulation, "dust_count") == 125 - 27);
     silt_simulation_free(simulation);
 }
@@ -211,7 +220,8 @@ static void a_fracture_cuts_or_weakens_the_bonds_between_cells(void **state)
 
     simulation = start(
         *state,
-        "time: {dt: 1, steps: 0}\nfracture: {at: 0, sites: [[0, 2, 2], [3, 2, 2]], strength: 0.5}\n"
+        "time: {dt: 1, steps: 0}\nfracture: {at: 0, sites: [[0, 2, 2], [3, 2, 2]], bond_factor: "
+        "0.5}\n"
         "materials: {rock: {water: {drying_rate: 0.001}, bonds: {set_below: 2, stiffness: 1, "
         "break_strain: 0.1}}}\n"
         "emitters: [{type: lattice, cells: [5, 5, 5], radius: 0.5, water: 1.25, " HEAVY "}]\n");
@@ -229,7 +239,7 @@ static silt_simulation *start_flying(const silt_options *options, uint64_t seed)
         options,
         "seed: %d\ntime: {dt: 0.01, steps: 0}\ndomain: {min: [0, 0, 0], max: [12, 12, 30], "
         "periodic: [x, y]}\n"
-        "erosion: {at: 2.5, interval: 0.3, rounds: 2, threshold: 5, remove: true}\n"
+        "erosion: {at: 2.5, interval: 0.3, rounds: 2, least_bonds: 5, remove: true}\n"
         "materials: {sand: {}, rock: {bonds: {stiffness: 30, reach: 1.2, break_strain: 9}},\n"
         "  mud: {epsilon: 0.01, water: {drying_rate: 0.1, drying_scatter: 0.5}, bonds: {stiffness: "
         "30, break_strain: 9}}}\n"

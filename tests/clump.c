@@ -46,7 +46,7 @@ static double bulge(double noise)
 {
     silt_simulation *simulation = start(&ON_REFERENCE,
                                         WET "emitters: [{type: clump, diameter: 2, count: 2000, "
-                                            "noise: %g, center: [3, 4, 5], height: 7}]\n",
+                                            "noise: %g, center: [3, 4, 5], drop_height: 7}]\n",
                                         noise);
     double *position = read_field(simulation, "position");
     double *radius = read_field(simulation, "radius");
@@ -112,7 +112,7 @@ static void drops_come_in_turn_whole_and_clear_of_all_that_is_there(void **state
         silt_simulation *simulation =
             start(*state,
                   WET "seed: %d\ncolliders: [{type: sphere, diameter: 10}]\n"
-                      "emitters: [{type: clump, drops: 5, interval: 0.2, at: 0.1, height: 0, "
+                      "emitters: [{type: clump, drops: 5, interval: 0.2, at: 0.1, drop_height: 0, "
                       "spread: 1, count: [100, 200], radius: 0.5, water: [1, 1.5]}]\n",
                   (int)seed);
         double counts[6] = {0};
@@ -142,7 +142,7 @@ static void a_clump_that_cannot_fit_is_refused_before_any_step(void **state)
         {"emitters: [{type: clump, diameter: 1, radius: 2}]", "'radius' is the size of a grain"},
         {"domain: {min: [-2, -2, 0], max: [2, 2, 99], boundary: wall}\nemitters: [{type: clump, "
          "at: 1, diameter: 5, count: 99}]",
-         "a collider is in its way at every height"},
+         "a collider is in its way, there and higher up"},
         {"domain: {min: [-2, -2, 0], max: [2, 2, 99], periodic: [y]}\nemitters: [{type: clump, "
          "diameter: 5, count: 99}]",
          "where space repeats every 4"},
@@ -155,6 +155,27 @@ static void a_clump_that_cannot_fit_is_refused_before_any_step(void **state)
                     "the run ends after 3 of these");
 }
 
+static double automatic_step(const char *emitters)
+{
+    silt_simulation *simulation =
+        start(&ON_REFERENCE,
+              "time: {duration: 1}\ngravity: [0, 0, -9.81]\ncolliders: [{type: plane}]\n"
+              "materials: {mud: {preset: mud}}\nemitters: [&a {type: clump, at: 0.01, count: 30, "
+              "spread: 0}, %s]\n",
+              emitters);
+    const double dt = statistic(simulation, "dt");
+    silt_simulation_free(simulation);
+    return dt;
+}
+
+static void the_step_allows_for_clumps_that_start_on_top_of_each_other(void **state)
+{
+    (void)state;
+    const double stacked = automatic_step("*a, *a, *a, *a, *a, *a, *a");
+    assert_close(automatic_step("{<<: *a, drops: 7}"), stacked, 0.2);
+    assert_true(automatic_step("{<<: *a, drops: 7, spread: 50}") > 1.3 * stacked);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -163,6 +184,7 @@ int main(void)
         cmocka_unit_test(noise_turns_a_ball_into_a_lump_at_the_given_place),
         cmocka_unit_test(mixing_runs_from_smooth_patches_to_random),
         ON_EVERY_BACKEND(drops_come_in_turn_whole_and_clear_of_all_that_is_there),
+        cmocka_unit_test(the_step_allows_for_clumps_that_start_on_top_of_each_other),
         cmocka_unit_test(a_clump_that_cannot_fit_is_refused_before_any_step),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

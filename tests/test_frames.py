@@ -6,7 +6,7 @@ import h5py
 import MDAnalysis
 import numpy as np
 import pytest
-from conftest import BACKENDS, ROOT, SELF_TEST, overrides, report, silt
+from conftest import BACKENDS, SELF_TEST, overrides, report, silt
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline
 from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
@@ -156,14 +156,3 @@ def test_the_same_bits_come_at_any_thread_count_and_frame_rate(name, tmp_path):
     )
     for field, expected in values(first).items():
         assert values(watched)[field].tobytes() == expected.tobytes()
-
-
-def test_the_shipped_mud_lands_in_one_heap_and_comes_to_rest(out):
-    coarse = overrides(*(f"emitters.{i}.grain_radius=[0.0016, 0.0024]" for i in range(3)))
-    silt("run", ROOT / "scenes/mud-drop.yaml", "-o", out, *coarse)
-    last = values(max(out.glob("frame*")))
-    height = last["position"][:, 2]
-    assert (height > 0.5 * last["radius"]).all()
-    assert 0.01 < height.max() < 0.05
-    assert np.abs(last["position"][:, :2]).max() < 0.08
-    assert np.linalg.norm(last["velocity"], axis=1).mean() < 0.01

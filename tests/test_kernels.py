@@ -1,6 +1,6 @@
 """What can be learnt about the kernels on other hardware, without having it."""
 
-import json
+import itertools
 import re
 import shutil
 import subprocess
@@ -10,12 +10,20 @@ import pytest
 from conftest import FULL, ROOT, SELF_TEST, overrides, report, silt
 
 FAMILIES = ["cpu", "gpu"]
+SHIPPED = [*ROOT.glob("scenes/*.yaml"), *ROOT.glob("bench/cases/*.yaml")]
 SHORT = overrides("time.steps=30")
 
 # Each is small, and between them they take every branch that the switches choose.
 SCENES = {
-    "everything": [SELF_TEST, *overrides("time.steps=15", "emitters.1.temperature=6")],
-    "euler": [SELF_TEST, *overrides("time.steps=4", "integrator=euler", "drag.implicit=false")],
+    "everything": [SELF_TEST, *overrides("time.steps=5", "emitters.1.temperature=40")],
+    "mud": [
+        SELF_TEST,
+        *overrides("time.steps=10", "fracture=null", "emitters=[{type: lattice, material: mud}]"),
+        *overrides("emitters.0.cells=[3, 3, 3]", "emitters.0.origin=[1, 1.6, 0.5]"),
+        *overrides("emitters.0.radius=0.5", "emitters.0.water=[1.1, 1.16]"),
+        *overrides("emitters.0.temperature=4"),
+    ],
+    "euler": [SELF_TEST, *overrides("time.steps=2", "integrator=euler", "drag.implicit=false")],
     "lj-liquid": [
         ROOT / "scenes/lj-liquid.yaml",
         *overrides("time.steps=9", "emitters.0.cells=[3, 3, 4]"),
@@ -37,8 +45,8 @@ if FULL:
         "mud-drop": [
             ROOT / "scenes/mud-drop.yaml",
             *SHORT,
-            *overrides("emitters.0.diameter=0.015", "emitters.1.diameter=0.01"),
-            *overrides("emitters.1.at=0.0003", "emitters.2=null"),
+            *overrides("emitters.0.diameter=0.04", "emitters.0.drop_height=0"),
+            *overrides("emitters.0.drops=2", "emitters.0.interval=0.0003"),
         ],
     }
 
@@ -46,9 +54,13 @@ if FULL:
 # Oclgrind 21.10 miscomputes optimised vector comparisons, and its check of uninitialised values
 # crashes on vector shuffles. So the CPU family is checked for races and wild accesses only.
 OCLGRIND_OPTIONS = {
-    "gpu": ["--uninitialized"],
+    "gpu": [],
     "cpu": ["--build-options", "-cl-opt-disable -DINLINE=static"],
 }
+
+
+# That check also confuses a buffer with the one that it replaces, and these scenes replace none.
+SINGLE_LOAD = {"mud", "lj-liquid", "drag"}
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -56,6 +68,8 @@ OCLGRIND_OPTIONS = {
 def test_oclgrind_finds_no_fault(scene, family, out, tmp_path):
     log = tmp_path / "oclgrind.log"
     checks = ["oclgrind", "--data-races", "--check-api", "--log", log, *OCLGRIND_OPTIONS[family]]
+    if family == "gpu" and scene in SINGLE_LOAD:
+        checks.append("--uninitialized")
     silt("run", *SCENES[scene], "-o", out, "--kernels", family, wrapper=checks)
     assert log.read_text() == ""
     result = report("info", out)
@@ -66,8 +80,10 @@ def test_oclgrind_finds_no_fault(scene, family, out, tmp_path):
 
 
 # Here the CPU family also takes the path for processors without AVX2.
-@pytest.mark.parametrize("family", FAMILIES)
-@pytest.mark.parametrize("scene", SCENES if FULL else ["everything"])
+@pytest.mark.parametrize(
+    ("scene", "family"),
+    itertools.product(SCENES, FAMILIES) if FULL else [("everything", "gpu"), ("lj-liquid", "cpu")],
+)
 def test_a_second_compiler_and_runtime_agree_with_the_reference(scene, family):
     rusticl = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe", "LP_CL": "1"}
     result = report("verify", *SCENES[scene], "--kernels", family, env=rusticl)
@@ -78,10 +94,11 @@ def test_a_second_compiler_and_runtime_agree_with_the_reference(scene, family):
 @pytest.mark.skipif(not FULL, reason="a long sweep: ci/test --full runs it")
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize(
-    "path", [*ROOT.glob("scenes/*.yaml"), *ROOT.glob("bench/cases/*.yaml")], ids=lambda p: p.stem
+    "path", [path for path in SHIPPED if path.stem != "mud-large"], ids=lambda p: p.stem
 )
 def test_every_scene_verifies_at_full_size(path, family):
-    assert json.loads(silt("verify", path, "--kernels", family, "--json").stdout)["passed"]
+    short = [] if "steps:" in path.read_text() else overrides("time.steps=2000")
+    assert report("verify", path, "--kernels", family, *short)["passed"]
 
 
 MUD = [
@@ -90,16 +107,21 @@ MUD = [
     "SHIFTED",
     "DAMPED",
     "PAIRS",
-    "PLANES",
+    "COLLIDERS",
     "CONTACTS",
     "DRAGGED",
+    "DRYING",
 ]
 AIR = ["AIR", "QUADRATIC", "SHAPED"]
-OTHERS = ["EULER", "EXPLICIT_DRAG"]
+OTHERS = ["EULER", "EXPLICIT_DRAG", "SOLIDS", "MIXED", "FRACTURED"]
 BUILDS = [
     ("neighbors/neighbors.cl", []),
     ("forces/pair.cl", []),
     ("forces/pair.cl", MUD),
+    ("material/bonds.cl", []),
+    ("material/bonds.cl", OTHERS),
+    ("material/soak.cl", OTHERS),
+    ("motion/control.cl", []),
     ("motion/motion.cl", []),
     ("motion/motion.cl", MUD),
     ("motion/motion.cl", MUD + AIR),

@@ -214,13 +214,20 @@ static void contradictory_settings_are_refused_with_their_cause(void **state)
          "above the water.max"},
         {"materials: {m: {water: {drying_rate: 1, drying_time: 1}}}",
          "'drying_rate' or 'drying_time', not both"},
-        {"materials: {m: {water: {exchange: 1}}}",
-         "too fast for a time step of 0.1; the most is 0.078"},
-        {"materials: {m: {scale: 1}}", "there is no preset to scale"},
+        {"materials: {m: {water: {exchange: 1}}}\nemitters: [{type: clump, count: 9}]",
+         "water.exchange of 'm', 1; use `dt: auto`, or at most 0.0078"},
+        {"materials: {m: {cohesion: {wet: 0, dry: 700}}}", "cannot be 0 at one end only"},
+        {"materials: {m: {cohesion: {dry: 700}}}", "expected both 'wet' and 'dry'"},
+        {"materials: {m: {preset: mud}}\nemitters: [{type: clump, count: 9, at: 2}]\nfracture: "
+         "{at: 1, cells: 2}",
+         "nothing to break yet"},
+        {"materials: {m: {preset: mud}}\nemitters: [{type: clump, count: 9}]\nerosion: {at: 1}",
+         "give 'interval', or `rounds: 1`"},
+        {"materials: {m: {length_scale: 1}}", "there is no preset to scale"},
         {"materials: {m: {bonds: {reach: 1.2}}}", "give the bonds' 'stiffness' or 'modulus'"},
         {"materials: {m: {bonds: {stiffness: 1, threshold: 3, hardening: 2}}}",
          "no bond could last"},
-        {"rain: [{at: 0, duration: 1}]", "no material holds water"},
+        {"rain: [{at: 0, duration: 1}]", "no grains hold water"},
         {"erosion: {at: 0, interval: 1}", "no grains can bond"},
         {"fracture: {at: 0, cells: 3}", "no grains can bond"},
         {"materials: {m: {preset: mud}}\nemitters: [{type: clump, count: 9}]\nfracture: {at: 0}",
@@ -229,6 +236,48 @@ static void contradictory_settings_are_refused_with_their_cause(void **state)
     for (size_t i = 0; i < LENGTH(cases); i++)
         assert_contains(complaints(SILT_BAD_INPUT, "time: {dt: 0.1, steps: 0}\n%s\n", cases[i][0]),
                         cases[i][1]);
+}
+
+static void settings_that_can_have_no_effect_draw_a_warning(void **state)
+{
+    (void)state;
+    static const char *const cases[][3] = {
+        {"preset: mud", "at: 0.99", "drying starts at"},
+        {"water: {drying_time: 1}", "at: 0", "are born dry"},
+        {"water: {max: 1.1, drying_time: 1}, bonds: {stiffness: 1}", "water: 1.1",
+         "are always set"},
+        {"water: {drying_time: 1}, bonds: {stiffness: 1, hardening: 3, threshold: 2.5}",
+         "water: 1.2", "when they set is only 1.8"},
+        {"adhesion: 1", "at: 0", "only set grains grip"},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++)
+        assert_contains(complaints(SILT_OK,
+                                   "time: {duration: 1}\ncolliders: [{type: plane}]\nmaterials: "
+                                   "{m: {%s}}\nemitters: [{type: clump, count: 9, %s}]\n",
+                                   cases[i][0], cases[i][1]),
+                        cases[i][2]);
+    assert_contains(
+        complaints(SILT_OK, "time: {duration: 1}\nmaterials: {m: {water: {}}}\nemitters: [{type: "
+                            "clump, count: 9}]\nrain: [{at: 2, duration: 1}]\n"),
+        "rain.0.at: the run ends before this");
+    assert_string_equal(
+        complaints(SILT_OK,
+                   "time: {dt: 1, steps: 1}\nmaterials: {m: {}, unused: {water: {exchange: "
+                   "100}}}\nemitters: [{type: clump, material: m, count: 9}]\n"),
+        "");
+}
+
+// The wet cohesion is 0.04 density g L, with 14 grains across L.
+static void a_preset_fills_the_half_of_a_cohesion_that_is_left_out(void **state)
+{
+    (void)state;
+    silt_simulation *simulation = start(
+        &ON_REFERENCE, "time: {steps: 0}\npair: {sigma_scale: 1, truncation: plain}\n"
+                       "materials: {mud: {preset: mud, length_scale: 14, cohesion: {dry: 9}}}\n"
+                       "emitters: [{type: points, radius: 0.5, water: 1.125, points: [{position: "
+                       "[0, 0, 0]}, {position: [1, 0, 0]}]}]\n");
+    assert_close(read_one(simulation, "force", 3), 6 * (0.04 * 2650 * 9.81 * 14 + 9) / 2, 1e-9);
+    silt_simulation_free(simulation);
 }
 
 int main(void)
@@ -244,6 +293,8 @@ int main(void)
         ON_EVERY_BACKEND(two_grains_that_touch_even_out_their_water),
         ON_EVERY_BACKEND(exchange_conserves_water_among_moving_grains_of_two_materials),
         ON_EVERY_BACKEND(buried_grains_dry_more_slowly_than_those_at_the_surface),
+        cmocka_unit_test(settings_that_can_have_no_effect_draw_a_warning),
+        cmocka_unit_test(a_preset_fills_the_half_of_a_cohesion_that_is_left_out),
         cmocka_unit_test(contradictory_settings_are_refused_with_their_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

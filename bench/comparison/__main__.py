@@ -9,12 +9,13 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from . import gromacs, lammps, silt
+from . import gromacs, lammps, mud, silt
 from .common import Result, cores
 
 PROGRAMS = {"silt": silt.measure, "lammps": lammps.measure, "gromacs": gromacs.measure}
 # GROMACS has one cutoff for all pairs, so it cannot run the mixes.
 PEERS = {"lj-liquid": ["lammps", "gromacs"], "lj-mixed": ["lammps"], "lj-wide": ["lammps"]}
+CASES = [*PEERS, "mud"]
 # In the pair energy of a particle: at step 0, and after rounding has grown through the warm-up.
 TOLERANCES = (2e-5, 2e-4)
 # Cells along an edge for about 100,000 and 1,000,000 particles.
@@ -84,29 +85,40 @@ def print_table(report: dict[str, Any]) -> None:
             print(f"{case['case']:<10} {program:<8} {rate:6.2f}  {ratio:<22} {energies}{verdict}")
     for row in report["scaling"]:
         print(f"{row['case']}: time per particle-step at 10^6 over 10^5: {spread(row['ratios'])}")
+    if "mud" in report:
+        for name, rate in report["mud"]["particle_steps_per_second"].items():
+            energy = report["mud"]["kinetic_energies"][name]
+            print(f"mud        {name:<8} {rate / 1e6:6.2f}  kinetic energy {energy:.4f}")
+        print(f"mud-wet over LAMMPS: {spread(report['mud']['wet_over_lammps'])}")
+        print(f"mud-dry over mud-wet: {spread(report['mud']['dry_over_wet'])}")
+    for row in report.get("memory", []):
+        print(f"{row['case']}: {row['bytes_per_particle']:.0f} bytes each at {row['particles']}")
 
 
 def main() -> int:
     """Return 1 if any peer's energy disagrees with silt's."""
     parser = argparse.ArgumentParser(prog="bench/peers", description=__doc__, allow_abbrev=False)
-    parser.add_argument("cases", nargs="*", help=f"of {', '.join(PEERS)} (default: all)")
+    parser.add_argument("cases", nargs="*", help=f"of {', '.join(CASES)} (default: all)")
     parser.add_argument("--rounds", type=int, default=5, help="runs of each program (default 5)")
     parser.add_argument("--steps", type=int, default=500, help="steps to time (default 500)")
     parser.add_argument("--cores", type=int, default=cores(), help="cores to use (default: all)")
-    parser.add_argument("--scaling", action="store_true", help="also time 10^5 and 10^6 particles")
+    parser.add_argument("--scaling", action="store_true", help="also run a million particles")
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     options = parser.parse_args()
-    names = options.cases or list(PEERS)
-    if unknown := set(names) - set(PEERS):
-        parser.error(f"unknown case {min(unknown)}; expected {', '.join(PEERS)}")
+    names = options.cases or CASES
+    if unknown := set(names) - set(CASES):
+        parser.error(f"unknown case {min(unknown)}; expected {', '.join(CASES)}")
     if min(options.rounds, options.steps, options.cores) < 1 or options.cores > cores():
         parser.error(f"the counts must be at least 1, and the cores at most {cores()}")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.cores])
 
-    cases = [compare(name, options.rounds, options.steps) for name in names]
-    lattices = [name for name in names if options.scaling and name != "lj-wide"]
+    cases = [compare(name, options.rounds, options.steps) for name in names if name in PEERS]
+    lattices = [name for name in names if options.scaling and name in ("lj-liquid", "lj-mixed")]
     scaling = [scale(name, options.rounds) for name in lattices]
     report = {"cores": cores(), "rounds": options.rounds, "cases": cases, "scaling": scaling}
+    if "mud" in names:
+        report["mud"] = mud.compare(options.rounds, options.steps)
+        report["memory"] = [mud.weigh(name) for name in ("mud-wet", "mud-dry") if options.scaling]
     if options.json:
         print(json.dumps(report, indent=2))
     else:

@@ -50,9 +50,19 @@ def set_up(case: Case, folder: Path) -> list[str]:
     return [*commands, "neighbor 0.3 multi", "comm_modify mode multi reduce/multi"]
 
 
-def measure(case: Case, steps: int, folder: Path) -> Result:
-    """Time whole steps after the warm-up, by LAMMPS's own loop time."""
+def execute(script: list[str], folder: Path) -> tuple[str, float]:
+    """Return the log, and LAMMPS's own loop time of the last run."""
     programs = install("lammps", "lammps=2025.*=cpu*openmpi*")
+    (folder / "in").write_text("\n".join(script) + "\n")
+    shared_memory = ["--mca", "pml", "ob1", "--mca", "btl", "self,sm"]
+    ranks = ["--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-np", str(cores())]
+    lammps: list[str | Path] = [programs / "lmp", "-sf", "opt", "-in", "in", "-log", "none"]
+    log = run([programs / "mpirun", *shared_memory, *ranks, *lammps], folder, OMP_NUM_THREADS="1")
+    return log, float(re.findall(r"Loop time of (\S+)", log)[-1])
+
+
+def measure(case: Case, steps: int, folder: Path) -> Result:
+    """Time whole steps after the warm-up."""
     script = [
         "units lj",
         *set_up(case, folder),
@@ -64,13 +74,8 @@ def measure(case: Case, steps: int, folder: Path) -> Result:
         f"run {WARMUP}",
         f"run {steps}",
     ]
-    (folder / "in").write_text("\n".join(script) + "\n")
-    shared_memory = ["--mca", "pml", "ob1", "--mca", "btl", "self,sm"]
-    ranks = ["--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-np", str(cores())]
-    lammps: list[str | Path] = [programs / "lmp", "-sf", "opt", "-in", "in", "-log", "none"]
-    log = run([programs / "mpirun", *shared_memory, *ranks, *lammps], folder, OMP_NUM_THREADS="1")
+    log, seconds = execute(script, folder)
     energies = dict(re.findall(r"^ *(\d+) +(-?\d\S*) *$", log, re.M))
-    seconds = float(re.findall(r"Loop time of (\S+)", log)[-1])
     return Result(
         len(case.mass) * steps / seconds,
         (float(energies["0"]), float(energies[str(WARMUP)])),

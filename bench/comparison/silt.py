@@ -19,9 +19,9 @@ def on_cpu(*arguments: str | Path) -> str:
     return run(command, ROOT, POCL_MAX_PTHREAD_COUNT=threads, POCL_CPU_MAX_CU_COUNT=threads)
 
 
-def bench(name: str, steps: int, *arguments: str) -> Any:
+def bench(name: str, steps: int, *arguments: str, warmup: int = WARMUP) -> Any:
     """Return the report of `silt bench`."""
-    counts = ["--warmup", str(WARMUP), "--steps", str(steps)]
+    counts = ["--warmup", str(warmup), "--steps", str(steps)]
     report = on_cpu("bench", name, *counts, "--brief", "--json", *arguments)
     return json.loads(report)["cases"][0]
 

@@ -1,7 +1,7 @@
 // Checks a frame's grains, and finds the clusters among them.
 #include "analysis/grains.h"
 
-#include "analysis/sets.h"
+#include "base/sets.h"
 #include "geometry/near_pairs.h"
 
 static const double TOUCH = 1.3; // grains touch within this many times the sum of their radii

@@ -2,7 +2,7 @@
 #include "analysis/junctions.h"
 
 #include "analysis/histogram.h"
-#include "analysis/sets.h"
+#include "base/sets.h"
 
 static const double BIN_DEGREES = 15;
 

@@ -214,7 +214,7 @@ static silt_status place(const struct clump *clump, silt_error *error)
         given_or(keys->spread, keys->drops > 1 ? USUAL_SPREAD * clump->diameter : 0);
     const double aside = spread * sqrt(own_share(source, "spread"));
     const double angle = 2 * M_PI * own_share(source, "angle");
-    const double rise = given_or(DRAW(source, height), clump->diameter) -
+    const double rise = given_or(DRAW(source, drop_height), clump->diameter) -
                         span_along(source->particles, axes[2]).low;
     for (int axis = 0; axis < 3; axis++) {
         const struct range span = span_along(source->particles, clump->shape.axes[axis]);
@@ -227,19 +227,14 @@ static silt_status place(const struct clump *clump, silt_error *error)
 
     struct batch *batch = source->batch;
     batch->lifts = true;
-    // It starts on top of the earlier ones that have not yet fallen out of its way.
-    if (batch->at > 0)
-        batch->likely_lift =
-            clump->diameter *
-            fmin((double)batch->drop,
-                 floor(sqrt(2 * clump->diameter / vector_length(model->gravity)) / keys->interval));
     bool clear = false;
     TRY(batch_lift(batch, model, &(struct particles){0}, &clear, error));
     if (!clear)
-        return REJECT(source->emitter->node, error,
-                      "clump %zu, which is %.3g across, does not fit: a collider is in its way at "
-                      "every height. Make it smaller, or change 'center' or 'spread'",
-                      batch->drop + 1, clump->diameter);
+        return REJECT(
+            source->emitter->node, error,
+            "clump %zu, which is %.3g across, does not fit: a collider is in its way, there and "
+            "higher up. Make it smaller, or change 'drop_height', 'center' or 'spread'",
+            batch->drop + 1, clump->diameter);
     return SILT_OK;
 }
 

@@ -18,6 +18,11 @@ struct batch {
     double likely_lift;
 };
 
+static inline int batch_compare_sources(const struct batch *a, const struct batch *b)
+{
+    return a->emitter != b->emitter ? COMPARE(a->emitter, b->emitter) : COMPARE(a->drop, b->drop);
+}
+
 struct emission {
     const struct description *scene;
     const struct model *model; // its space, colliders and pair law
@@ -38,6 +43,10 @@ silt_status emit_batch(const struct emission *emission, size_t emitter, size_t d
 // gave way.
 silt_status batch_join(struct batch *batch, const struct model *model, size_t first_id,
                        struct particles *particles, size_t *skipped, silt_error *error);
+
+// Sets `likely_lift` in batches that are in order of birth.
+silt_status batches_foresee_lifts(struct batch *batches, size_t count, const struct model *model,
+                                  silt_error *error);
 
 struct closest {
     double ratio; // r / σ

@@ -54,15 +54,13 @@ struct ascent {
     double radius;
 };
 
-static void bound(struct ascent *ascent)
+static void bound(const struct particles *own, double center[3], double *radius)
 {
-    const struct particles *own = &ascent->batch->particles;
     for (size_t k = 0; k < 3 * own->count; k++)
-        ascent->center[k % 3] += own->values[FIELD_POSITION][k] / (double)own->count;
+        center[k % 3] += own->values[FIELD_POSITION][k] / (double)own->count;
     for (size_t i = 0; i < own->count; i++)
-        ascent->radius = fmax(
-            ascent->radius, vector_distance(particles_row(own, FIELD_POSITION, i), ascent->center) +
-                                *particles_row(own, FIELD_RADIUS, i));
+        *radius = fmax(*radius, vector_distance(particles_row(own, FIELD_POSITION, i), center) +
+                                    *particles_row(own, FIELD_RADIUS, i));
 }
 
 static void copy_sphere(const struct particles *from, size_t i, const double shift[3],
@@ -129,7 +127,7 @@ static silt_status rise(struct ascent *ascent, double shift[3], bool *clear, sil
     TRY(particles_add_field(&ascent->spheres, FIELD_RADIUS, 1, error));
     double up[3];
     model_up(ascent->model, up);
-    bound(ascent);
+    bound(&ascent->batch->particles, ascent->center, &ascent->radius);
     const double highest = highest_lift(ascent, up);
     // The strides lengthen, so that a clump that starts deep in something is soon out.
     double lift = 0;
@@ -157,6 +155,34 @@ silt_status batch_lift(struct batch *batch, const struct model *model,
             own->values[FIELD_REST][k] += shift[k % 3];
     }
     return status;
+}
+
+// Each starts on top of any earlier one that has not yet fallen out of its way.
+silt_status batches_foresee_lifts(struct batch *batches, size_t count, const struct model *model,
+                                  silt_error *error)
+{
+    double(*balls)[4] = allocate(count, sizeof *balls); // the centre and radius
+    if (!balls)
+        return FAIL_MEMORY(error);
+    double up[3];
+    model_up(model, up);
+    for (size_t i = 0; i < count; i++) {
+        if (batches[i].lifts)
+            bound(&batches[i].particles, balls[i], &balls[i][3]);
+        for (size_t j = 0; j < i && batches[i].lifts; j++) {
+            const double reach = 0.8 * (balls[i][3] + balls[j][3]); // a lump does not fill its ball
+            const double above = vector_dot(balls[j], up) - vector_dot(balls[i], up);
+            const double aside = pow(vector_distance(balls[i], balls[j]), 2) - above * above;
+            const double fallen =
+                vector_length(model->gravity) * pow(batches[i].at - batches[j].at, 2) / 2;
+            if (batches[j].lifts && aside < reach * reach)
+                batches[i].likely_lift =
+                    fmax(batches[i].likely_lift,
+                         above + batches[j].likely_lift - fallen + sqrt(reach * reach - aside));
+        }
+    }
+    free(balls);
+    return SILT_OK;
 }
 
 silt_status batch_join(struct batch *batch, const struct model *model, size_t first_id,

@@ -29,7 +29,7 @@ const struct field_info FIELDS[FIELD_COUNT] = {
     [FIELD_BIRTH_WATER] = {"birth_water", NULL, 1, TRAIT_OUTPUT | TRAIT_USUAL, .fallback = {1},
         .description = "The water at birth."},
     [FIELD_EXPOSED] = {"exposed", NULL, 1, TRAIT_OUTPUT, .fallback = {1},
-        .description = "How open the grain is to the air, from 0 (buried) to 1."},
+        .description = "How open the grain is to the air, from 0 (buried) to 1. It is 0 for up to 8 steps after birth."},
     [FIELD_CELL] = {"cell", NULL, 1, TRAIT_OUTPUT | TRAIT_USUAL | TRAIT_INTEGER, .fallback = {-1},
         .description = "The Voronoi cell: a row of /fracture/sites, or -1."},
     [FIELD_CELL_OFFSET] = {"cell_offset", NULL, 3, TRAIT_OUTPUT | TRAIT_USUAL, {1, 0, 0},

@@ -26,7 +26,9 @@ enum buffer_name {
 };
 
 enum program_name {
-    PROGRAM_MOTION,
+    PROGRAM_CONTROL,
+    PROGRAM_MOTION, // those after it work on neighbours
+
     PROGRAM_PAIR,
     PROGRAM_NEIGHBORS,
     PROGRAM_BONDS,

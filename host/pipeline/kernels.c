@@ -4,6 +4,7 @@
 #include "pipeline/internal.h"
 
 // Embedded at build time, with their includes expanded.
+extern const char source_control[];
 extern const char source_motion[];
 extern const char source_pair[];
 extern const char source_neighbors[];
@@ -46,7 +47,7 @@ static const struct {
     [KERNEL_GATHER_STATE] = {"gather_state", "sort", PROGRAM_NEIGHBORS, EACH_PAIRED},
     [KERNEL_SETTLE_STATE] = {"settle_state", "sort", PROGRAM_NEIGHBORS, EACH_PAIRED},
     [KERNEL_LIST_NEIGHBORS] = {"list_neighbors", "list", PROGRAM_NEIGHBORS, EACH_ROW},
-    [KERNEL_BEGIN_PASS] = {"begin_pass", "motion", PROGRAM_MOTION, SINGLE},
+    [KERNEL_BEGIN_PASS] = {"begin_pass", "motion", PROGRAM_CONTROL, SINGLE},
     [KERNEL_MARK_SETTING] = {"mark_setting", "bonds", PROGRAM_BONDS, EACH_ROW},
     [KERNEL_FORM_BONDS] = {"form_bonds", "bonds", PROGRAM_BONDS, EACH_ROW},
     [KERNEL_PAIR_FORCES] = {"pair_forces", "pair", PROGRAM_PAIR, EACH_ROW},
@@ -57,7 +58,7 @@ static const struct {
     [KERNEL_PAIR_STRESSES] = {"pair_stresses", "observe", PROGRAM_PAIR, EACH_ROW},
     [KERNEL_BOND_STRESSES] = {"bond_stresses", "observe", PROGRAM_BONDS, EACH_PAIRED},
     [KERNEL_PAIR_ENERGIES] = {"pair_energies", "observe", PROGRAM_PAIR, EACH_ROW},
-    [KERNEL_SUM_TOTALS] = {"sum_totals", "observe", PROGRAM_MOTION, REDUCE_SLOTS},
+    [KERNEL_SUM_TOTALS] = {"sum_totals", "observe", PROGRAM_CONTROL, REDUCE_SLOTS},
 };
 
 static size_t group_size(const struct pipeline *pipeline)
@@ -113,8 +114,8 @@ static void add_switches(const struct model *model, enum program_name program, s
 static silt_status build_program(struct pipeline *pipeline, enum program_name program,
                                  silt_error *error)
 {
-    static const char *const sources[PROGRAM_COUNT] = {source_motion, source_pair, source_neighbors,
-                                                       source_bonds, source_soak};
+    static const char *const sources[PROGRAM_COUNT] = {
+        source_control, source_motion, source_pair, source_neighbors, source_bonds, source_soak};
     struct text options = {0};
     // -w, because some drivers print warnings themselves.
     text_add(&options, "-cl-std=CL1.2 -cl-denorms-are-zero -w -DCPU_FAMILY=%d -DGROUP_SIZE=%zu",
@@ -130,8 +131,11 @@ static silt_status build_program(struct pipeline *pipeline, enum program_name pr
 
 static bool is_needed(const struct model *model, enum kernel_name name)
 {
-    const bool programs[PROGRAM_COUNT] = {true, model_uses(model, FIELD_EPSILON),
-                                          model_uses(model, FIELD_EPSILON), model->needs.bonds,
+    const bool programs[PROGRAM_COUNT] = {true,
+                                          true,
+                                          model_uses(model, FIELD_EPSILON),
+                                          model_uses(model, FIELD_EPSILON),
+                                          model->needs.bonds,
                                           model->needs.soaking};
     const bool stresses = name == KERNEL_PAIR_STRESSES || name == KERNEL_BOND_STRESSES;
     return programs[KERNELS[name].program] && (!stresses || model_uses(model, FIELD_STRESS));
@@ -200,7 +204,7 @@ silt_status kernels_launch(struct pipeline *pipeline, enum kernel_name first, en
 {
     for (enum kernel_name name = first; name <= last; name++) {
         if (!pipeline->kernels[name].handle ||
-            (KERNELS[name].program != PROGRAM_MOTION && !pipeline->constants.paired_count))
+            (KERNELS[name].program > PROGRAM_MOTION && !pipeline->constants.paired_count))
             continue;
         pipeline->launches++;
         TRY(kernel_launch(pipeline->device, &pipeline->kernels[name], kernels_items(pipeline, name),

@@ -74,7 +74,7 @@ silt_status moments_prepare(struct pipeline *pipeline, silt_error *error)
     TRY(buffer_create(pipeline->device, &pipeline->buffers[BUFFER_COLLIDERS],
                       poses * sizeof(struct device_collider), "the colliders", error));
     TRY(buffer_create(pipeline->device, &pipeline->buffers[BUFFER_RATES],
-                      sizeof(float) * TABULATED_STEPS * constants->material_count,
+                      sizeof(float) * (TABULATED_STEPS * constants->material_count + TABLE_PADDING),
                       "the drying rates", error));
     return upload_poses(pipeline, 0, error);
 }

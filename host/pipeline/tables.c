@@ -80,7 +80,7 @@ silt_status tables_upload(struct pipeline *pipeline, silt_error *error)
     const struct model *model = pipeline->model;
     struct buffer *buffer = &pipeline->buffers[BUFFER_TABLES];
     TRY(buffer_create(pipeline->device, buffer,
-                      4 * tables_first_sample(model, model->obstacle_count),
+                      4 * (tables_first_sample(model, model->obstacle_count) + TABLE_PADDING),
                       "the materials and meshes", error));
     float *tables = NULL;
     TRY(buffer_map_zeroed(pipeline->device, buffer, (void **)&tables, error));

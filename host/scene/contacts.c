@@ -41,7 +41,7 @@ static void find_moduli(const struct description *scene, const struct plan *plan
             100 * vector_length(model->gravity) + 10 * wind_load(model, particles, i);
         const double needed = mass * fmax(4 * most->squared_speed / radius, load) / radius;
         const struct bond_law *bonds = &grain_substance(model, particles, i)->bonds;
-        double wanted = fmax(needed, bonds->stiffness + bonds->modulus * 2 * radius);
+        double wanted = fmax(needed, bonds->stiffness / 2 + bonds->modulus * radius);
         struct coating states[3];
         for (int k = grain_extremes(model, particles, i, states) - 1; k >= 0; k--)
             wanted =

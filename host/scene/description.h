@@ -112,10 +112,15 @@ struct surface {
     double grip_modulus;
 };
 
+static inline bool surface_is_sticky(const struct surface *surface)
+{
+    return surface->adhesion > 0 || surface->adhesion_stress > 0;
+}
+
 struct material {
     const tree *node;
     int preset;
-    double scale;
+    double length_scale;
     double density;
     double epsilon[2];
     double cohesion[2];
@@ -165,7 +170,7 @@ struct clump_keys {
     double drops;
     double interval;
     double spread;
-    double height[2];
+    double drop_height[2];
     double diameter[2];
     double count[2];
     double noise[2];
@@ -249,7 +254,7 @@ struct erosion_block {
     double at;
     double interval;
     double rounds;
-    double threshold;
+    double least_bonds;
     int remove;
     double dust_cohesion;
 };
@@ -259,7 +264,7 @@ struct fracture_block {
     double at;
     double cells;
     struct items sites;
-    double strength;
+    double bond_factor;
 };
 
 enum precision {

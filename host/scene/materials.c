@@ -1,5 +1,6 @@
 // Compiles the materials, and the rain, erosion and fracture that act on them.
 #include "base/memory.h"
+#include "model/grain.h"
 #include "scene/stages.h"
 
 static silt_status compile_bonds(const struct material *material, struct bond_law *law,
@@ -22,8 +23,15 @@ static silt_status compile_substance(const struct material *material, struct sub
                                      silt_error *error)
 {
     const struct water_block *water = &material->water;
-    const bool stress = given(material->cohesion[DRY]);
+    const bool stress = given(material->cohesion[DRY]) || given(material->cohesion[WET]);
     const double *strength = stress ? material->cohesion : material->epsilon;
+    const tree *node = document_key(material->node, stress ? "cohesion" : "epsilon");
+    if (given(strength[WET]) != given(strength[DRY]))
+        return REJECT(node, error, "expected both 'wet' and 'dry'");
+    if ((strength[WET] == 0) != (strength[DRY] == 0))
+        return REJECT(node, error,
+                      "this also keeps the grains apart, so it cannot be 0 at one end only; give a "
+                      "small value");
     *substance = (struct substance){
         .water_max = water->node ? water->max : 1,
         .strength_wet = given_or(strength[WET], 0),
@@ -52,9 +60,13 @@ static void find_needs(const struct description *scene, struct plan *plan)
     struct needs *needs = &model->needs;
     model->list_range = model->pair.cutoff * model->pair.sigma_scale;
     for (int m = 0; m < model->material_count; m++) {
-        const struct substance *substance = &model->substances[m];
-        if (plan->largest_volumes[m] == 0)
+        struct substance *substance = &model->substances[m];
+        if (plan->largest_volumes[m] == 0) {
+            *substance = (struct substance){.water_max = substance->water_max, .viscosity_cap = 1};
             continue;
+        }
+        needs->soaking |=
+            substance_is_listed(substance) && scene->output.fields.bits >> FIELD_EXPOSED & 1;
         needs->swelling |=
             substance->exchange > 0 || (scene->rain.count && substance->water_max > 1);
         needs->soaking |=
@@ -77,12 +89,13 @@ static silt_status compile_rain(struct description *scene, struct plan *plan, si
         return FAIL_MEMORY(error);
     double most_water = 1;
     for (int m = 0; m < model->material_count; m++)
-        most_water = fmax(most_water, model->substances[m].water_max);
+        if (plan->largest_volumes[m] > 0)
+            most_water = fmax(most_water, model->substances[m].water_max);
     for (size_t k = 0; k < scene->rain.count; k++) {
         struct rain *rain = (struct rain *)scene->rain.items + k;
         if (most_water == 1)
             return REJECT(rain->node, error,
-                          "no material holds water; give one a `water` block or a preset");
+                          "no grains hold water; give their material a `water` block or a preset");
         rain->rate = given_or(rain->rate, 4 * log(most_water) / rain->duration);
         showers[k] = (struct shower){rain->at, rain->at + rain->duration, rain->rate};
     }
@@ -97,8 +110,17 @@ static silt_status compile_fracture(const struct fracture_block *block, struct p
     struct fracture *fracture = &plan->model.fracture;
     if (!given(block->cells) && block->sites.count == 0)
         return REJECT(block->node, error, "give 'cells' or 'sites'");
+    double first_birth = INFINITY;
+    FOR_PARTICLES (plan)
+        if (substance_bonds(grain_substance(&plan->model, particles, i)))
+            first_birth = fmin(first_birth, batch->at);
+    if (block->at < first_birth)
+        return REJECT(
+            document_key(block->node, "at"), error,
+            "there is nothing to break yet: the first grains that can bond are born at %g",
+            first_birth);
     fracture->cells = (size_t)given_or(block->cells, (double)block->sites.count);
-    fracture->strength = block->strength;
+    fracture->strength = block->bond_factor;
     if (block->sites.count == 0)
         return SILT_OK;
     fracture->sites =
@@ -119,7 +141,9 @@ silt_status materials_compile(struct description *scene, struct plan *plan, silt
         return REJECT(breaker, error,
                       "no grains can bond, so there is nothing to break; give their material a "
                       "`bonds` block or a preset");
-    model->erosion = (struct erosion){.threshold = scene->erosion.threshold,
+    if (scene->erosion.node && !given(scene->erosion.interval) && scene->erosion.rounds != 1)
+        return REJECT(scene->erosion.node, error, "give 'interval', or `rounds: 1`");
+    model->erosion = (struct erosion){.threshold = scene->erosion.least_bonds,
                                       .dust_cohesion = scene->erosion.dust_cohesion,
                                       .remove = scene->erosion.remove};
     return scene->fracture.node ? compile_fracture(&scene->fracture, plan, error) : SILT_OK;

@@ -72,6 +72,7 @@ static silt_status compile(const silt_scene *source, struct description *scene, 
     double safe_step = 0;
     TRY(stability_compile(scene, plan, &safe_step, error));
     TRY(timing_compile(scene, plan, safe_step, error));
+    advice_give(scene, plan);
 
     struct text text = {0};
     schema_write(&SCENE_BLOCK, scene, &text);

@@ -12,6 +12,7 @@ struct plan {
     struct batch *batches; // in order of birth; the first is step 0, and may be empty
     size_t batch_count;
     double largest_volumes[MOST_MATERIALS]; // of the grains that one emitter gives at once
+    double grain_diameters[MOST_MATERIALS]; // of a grain of their mean volume
 
     char *text;     // the resolved scene
     tree *warnings; // a list of texts

@@ -16,7 +16,11 @@ static silt_status emit_drop(const struct emission *emission, size_t index, size
     double volume = 0;
     for (size_t i = 0; i < batch->particles.count; i++)
         volume += ball_volume(*particles_row(&batch->particles, FIELD_RADIUS, i));
-    plan->largest_volumes[emitter->species] = fmax(plan->largest_volumes[emitter->species], volume);
+    if (volume > plan->largest_volumes[emitter->species]) {
+        plan->largest_volumes[emitter->species] = volume;
+        plan->grain_diameters[emitter->species] =
+            cbrt(volume / (double)batch->particles.count / ball_volume(0.5));
+    }
     if (batch->at > 0)
         return SILT_OK;
     size_t skipped = 0;
@@ -29,6 +33,13 @@ static silt_status emit_drop(const struct emission *emission, size_t index, size
     plan->batch_count--;
     *batch = (struct batch){0};
     return SILT_OK;
+}
+
+static int compare_times(const void *first, const void *second)
+{
+    const struct batch *a = first;
+    const struct batch *b = second;
+    return a->at != b->at ? COMPARE(a->at, b->at) : batch_compare_sources(a, b);
 }
 
 silt_status population_emit(const struct description *scene, struct plan *plan, silt_error *error)
@@ -45,7 +56,8 @@ silt_status population_emit(const struct description *scene, struct plan *plan, 
     for (size_t i = 0; i < scene->emitters.count; i++)
         for (size_t drop = 0; drop < emitter_drops(&emitters[i]); drop++)
             TRY(emit_drop(&emission, i, drop, plan, error));
-    return SILT_OK;
+    qsort(plan->batches, plan->batch_count, sizeof *plan->batches, compare_times);
+    return batches_foresee_lifts(plan->batches, plan->batch_count, &plan->model, error);
 }
 
 // Stores a value, adding its field only once one is not zero.
@@ -76,11 +88,6 @@ static silt_status apply_substance(const struct model *model, struct particles *
                  substance_damping(substance, &model->pair, epsilon, radius, mass), error);
 }
 
-static bool is_sticky(const struct surface *surface)
-{
-    return surface->adhesion > 0 || surface->adhesion_stress > 0;
-}
-
 // What grains may come to need, whatever they have at birth.
 static void add_drying_fields(const struct description *scene, const struct plan *plan,
                               bool used[FIELD_COUNT])
@@ -93,14 +100,13 @@ static void add_drying_fields(const struct description *scene, const struct plan
     used[FIELD_CELL] = used[FIELD_CELL_OFFSET] = model->fracture.cells > 0;
     bool sticky_collider = false;
     for (size_t i = 0; i < scene->colliders.count; i++)
-        sticky_collider |= is_sticky(&((const struct collider *)scene->colliders.items)[i].surface);
+        sticky_collider |=
+            surface_is_sticky(&((const struct collider *)scene->colliders.items)[i].surface);
     for (int m = 0; m < model->material_count; m++) {
         const struct substance *substance = &model->substances[m];
-        if (plan->largest_volumes[m] == 0)
-            continue;
         const bool sticky =
             sticky_collider ||
-            is_sticky(&((const struct material *)scene->materials.items)[m].surface);
+            surface_is_sticky(&((const struct material *)scene->materials.items)[m].surface);
         used[FIELD_GRIP] |= sticky && substance->bonds.set_below > 1 && model->obstacle_count > 0;
         used[FIELD_BIRTH_MASS] |= substance->mass_follows_water;
         used[FIELD_EPSILON] |= substance_is_listed(substance);
@@ -156,6 +162,10 @@ static silt_status conform(const struct model *model, struct particles *particle
         if (model_uses(model, copies[k][0]) && model_uses(model, copies[k][1]))
             memcpy(particles->values[copies[k][0]], particles->values[copies[k][1]],
                    particles->count * (size_t)model->width[copies[k][0]] * sizeof(double));
+    // Until it is measured, so that erosion does not take a newborn lump for all surface.
+    for (size_t i = 0; i < particles->count && model->needs.soaking; i++)
+        *particles_row(particles, FIELD_EXPOSED, i) =
+            !substance_is_listed(grain_substance(model, particles, i));
     particles_apply_fallbacks(particles);
     return SILT_OK;
 }

@@ -13,9 +13,10 @@ static const double GRAVITY_IF_NONE = 9.81;
 
 enum unit {
     ONE,
-    WETNESS, // from 0 for dry to 1 for soaked
-    STRESS,  // density g L
-    TIME,    // sqrt(L / g)
+    WETNESS,    // from 0 for dry to 1 for soaked
+    STRESS,     // density g L
+    WET_STRESS, // the same, made up for the size of the grains
+    TIME,       // sqrt(L / g)
     RATE,
     AFTER_LANDING // a time, counted from when the last of the material has come down
 };
@@ -30,29 +31,34 @@ static const struct row {
     size_t offset;
     enum unit unit;
     double values[PRESET_COUNT];
-} ROWS[] = { //                                                                     mud    slurry clay
-    {ROW(NULL, "cohesion", "epsilon", cohesion[WET]), STRESS,                      {0.06,  0.015, 0.25}},
-    {ROW(NULL, "cohesion", "epsilon", cohesion[DRY]), STRESS,                      {0.4,   0.25,  0.7}},
-    {ROW(NULL, "damping_ratio", "damping", surface.damping_ratio), ONE,            {0.4,   0.4,   0.4}},
-    {ROW(NULL, "viscous_rate", "viscosity", viscous_rate), RATE,                   {0.04,  0.04,  0.04}},
-    {ROW(NULL, "friction", "friction", surface.friction), ONE,                     {0.6,   0.4,   0.8}},
-    {ROW(NULL, "adhesion_stress", "adhesion", surface.adhesion_stress), STRESS,    {1.5,   1,     2}},
-    {ROW(NULL, "grip_modulus", "grip_stiffness", surface.grip_modulus), STRESS,    {8,     5,     12}},
-    {ROW("water", "drying_time", "drying_rate", water.drying_time), TIME,          {6,     6,     8}},
-    {ROW("water", "drying_starts", "drying_starts", water.drying_starts), AFTER_LANDING, {4, 6,   3}},
-    {ROW("water", "drying_scatter", "drying_scatter", water.drying_scatter), ONE,  {0.05,  0.05,  0.05}},
-    {ROW("water", "exposure", "exposure", water.exposure), ONE,                    {0.5,   0.3,   0.6}},
-    {ROW("water", "exchange", "exchange", water.exchange), RATE,                   {0.3,   0.3,   0.2}},
-    {ROW("bonds", "set_below", "set_below", bonds.law.set_below), WETNESS,         {0.6,   0.6,   0.5}},
-    {ROW("bonds", "modulus", "stiffness", bonds.law.modulus), STRESS,              {40,    25,    60}},
-    {ROW("bonds", "damping_ratio", "damping", bonds.law.damping_ratio), ONE,       {0.14,  0.14,  0.14}},
-    {ROW("bonds", "break_strain", "break_strain", bonds.law.break_strain), ONE,    {0.04,  0.04,  0.05}},
-    {ROW("bonds", "scatter", "scatter", bonds.law.scatter), ONE,                   {0.15,  0.15,  0.15}},
+} ROWS[] = { //                                                                   mud    slurry clay
+    {ROW(NULL, "cohesion", "epsilon", cohesion[WET]), WET_STRESS,                   {0.04,  0.008, 0.2}},
+    {ROW(NULL, "cohesion", "epsilon", cohesion[DRY]), STRESS,                   {0.25,  0.15,  0.5}},
+    {ROW(NULL, "damping_ratio", "damping", surface.damping_ratio), ONE,         {0.4,   0.4,   0.4}},
+    {ROW(NULL, "viscous_rate", "viscosity", viscous_rate), RATE,                {0.04,  0.04,  0.04}},
+    {ROW(NULL, "friction", "", surface.friction), ONE,                          {0.6,   0.4,   0.8}},
+    {ROW(NULL, "adhesion_stress", "adhesion", surface.adhesion_stress), STRESS, {1,     0.5,   1.5}},
+    {ROW(NULL, "grip_modulus", "grip_stiffness", surface.grip_modulus), STRESS, {4,     2,     6}},
+    {ROW("water", "drying_time", "drying_rate", water.drying_time), TIME,       {5,     5,     7}},
+    {ROW("water", "drying_starts", "", water.drying_starts), AFTER_LANDING,     {3,     5,     2}},
+    {ROW("water", "drying_scatter", "", water.drying_scatter), ONE,             {0.05,  0.05,  0.05}},
+    {ROW("water", "exposure", "", water.exposure), ONE,                         {0.4,   0.3,   0.5}},
+    {ROW("water", "exchange", "", water.exchange), RATE,                        {0.3,   0.3,   0.2}},
+    {ROW("bonds", "set_below", "", bonds.law.set_below), WETNESS,               {0.76,  0.76,  0.6}},
+    {ROW("bonds", "modulus", "stiffness", bonds.law.modulus), STRESS,           {22,    16,    40}},
+    {ROW("bonds", "damping_ratio", "damping", bonds.law.damping_ratio), ONE,    {0.14,  0.14,  0.14}},
+    {ROW("bonds", "break_strain", "", bonds.law.break_strain), ONE,             {0.05,  0.05,  0.05}},
+    {ROW("bonds", "scatter", "", bonds.law.scatter), ONE,                       {0.1,   0.1,   0.1}},
 };
 // clang-format on
 
 // What an emitter gives its grains unless it says otherwise.
-static const double BIRTH_WETNESS[PRESET_COUNT][2] = {{0.8, 1}, {0.95, 1}, {0.7, 0.9}};
+static const double BIRTH_WETNESS[PRESET_COUNT][2] = {{0.85, 1}, {0.95, 1}, {0.7, 0.9}};
+
+// Coarse grains bring surface tension and viscosity of their own, which fine ones must make up in
+// cohesion.
+static const double COARSENESS[PRESET_COUNT] = {45, 45, 12};
+static const double USUAL_GRAINS_ACROSS = 14;
 
 static double water_at(const struct material *material, double wetness)
 {
@@ -80,21 +86,28 @@ void presets_begin(struct description *scene)
     }
 }
 
-static void apply(struct material *material, double gravity, double landing)
+static void apply(struct material *material, double gravity, double grain_diameter, double landing)
 {
-    const double time = sqrt(material->scale / gravity);
+    const double stress = material->density * gravity * material->length_scale;
+    const double coarseness = COARSENESS[material->preset];
+    const double fineness = (1 + coarseness / USUAL_GRAINS_ACROSS) /
+                            (1 + coarseness * grain_diameter / material->length_scale);
+    const double time = sqrt(material->length_scale / gravity);
     for (const struct row *row = ROWS; row < ROWS + LENGTH(ROWS); row++) {
         const tree *block = row->block ? tree_find(material->node, row->block) : material->node;
-        if (tree_find(block, row->key) || tree_find(block, row->twin))
+        double *member = (double *)((char *)material + row->offset);
+        // Of {wet, dry}, one half may be given.
+        if ((tree_find(block, row->key) && given(*member)) || tree_find(block, row->twin))
             continue;
         const double value = row->values[material->preset];
         const double scaled[] = {[ONE] = value,
                                  [WETNESS] = water_at(material, value),
-                                 [STRESS] = value * material->density * gravity * material->scale,
+                                 [STRESS] = value * stress,
+                                 [WET_STRESS] = value * stress * fineness,
                                  [TIME] = value * time,
                                  [RATE] = value / time,
                                  [AFTER_LANDING] = landing + value * time};
-        *(double *)((char *)material + row->offset) = scaled[row->unit];
+        *member = scaled[row->unit];
     }
 }
 
@@ -104,14 +117,14 @@ silt_status presets_scale(struct description *scene, const struct plan *plan, si
         vector_length(scene->gravity) > 0 ? vector_length(scene->gravity) : GRAVITY_IF_NONE;
     for (int m = 0; m < plan->model.material_count; m++) {
         struct material *material = (struct material *)scene->materials.items + m;
-        if (material->preset < 0 && given(material->scale))
-            return REJECT(document_key(material->node, "scale"), error,
+        if (material->preset < 0 && given(material->length_scale))
+            return REJECT(document_key(material->node, "length_scale"), error,
                           "there is no preset to scale");
         if (material->preset < 0)
             continue;
         const double volume = plan->largest_volumes[m] / PACKED_FRACTION;
-        material->scale = given_or(material->scale, volume > 0 ? cbrt(volume) : 1);
-        apply(material, gravity, impacts_landing_time(plan, m));
+        material->length_scale = given_or(material->length_scale, volume > 0 ? cbrt(volume) : 1);
+        apply(material, gravity, plan->grain_diameters[m], impacts_landing_time(plan, m));
     }
     return SILT_OK;
 }

@@ -94,7 +94,7 @@ static const struct key EMITTER_KEYS[] = {
     {KEY_IN(clump, interval, KEY_NUMBER), "The time from one to the next.", "0", AT_LEAST(0), .only = ONLY(CLUMP)},
     {KEY_IN(clump, spread, KEY_NUMBER), "How far to the side of `center` they may fall. By default 0 for one clump, and "
         "0.7 diameters for more.", AT_LEAST(0), .only = ONLY(CLUMP)},
-    {KEY_IN(clump, height, KEY_RANGE), "How far a clump's underside is above `center`. By default, its diameter.",
+    {KEY_IN(clump, drop_height, KEY_RANGE), "How far a clump's underside is above `center`. By default, its diameter.",
         AT_LEAST(0), .only = ONLY(CLUMP)},
     {KEY_IN(clump, diameter, KEY_RANGE), "That of a ball of its volume. If it does not follow from `count` and a radius, 0.15.",
         POSITIVE, .only = ONLY(CLUMP)},
@@ -154,9 +154,9 @@ static const struct block RAIN_BLOCK = {"rain", sizeof(struct OWNER), RAIN_KEYS}
 #define OWNER erosion_block
 static const struct key EROSION_KEYS[] = {
     {KEY(at, KEY_NUMBER), "The time of the first round.", AT_LEAST(0), .required = true},
-    {KEY(interval, KEY_NUMBER), "The time from one round to the next.", POSITIVE, .required = true},
+    {KEY(interval, KEY_NUMBER), "The time from one round to the next. Give it unless `rounds` is 1.", POSITIVE},
     {KEY(rounds, KEY_INTEGER), "How many. By default they go on.", BETWEEN(1, MOST_STEPS)},
-    {KEY(threshold, KEY_NUMBER), "A set grain at the surface erodes if its bonds hold it less than this many sound, dry ones.", "4", POSITIVE},
+    {KEY(least_bonds, KEY_NUMBER), "A set grain at the surface erodes if its bonds hold it less than this many sound, dry ones.", "4", POSITIVE},
     {KEY(remove, KEY_BOOLEAN), "Removes what erodes. Otherwise it falls as dust.", "false"},
     {KEY(dust_cohesion, KEY_NUMBER), "Multiplies the ε of dust.", "0.01", BETWEEN(0.0001, 1)},
     {0}};
@@ -168,7 +168,7 @@ static const struct key FRACTURE_KEYS[] = {
     {KEY(at, KEY_NUMBER), "When the grains are divided among the cells.", AT_LEAST(0), .required = true},
     {KEY(cells, KEY_INTEGER), "How many sites to draw from the grains' places. Give this or `sites`.", BETWEEN(1, 1000000)},
     {KEY(sites, KEY_POINTS), "The sites.", .instead_of = "cells"},
-    {KEY(strength, KEY_NUMBER), "Multiplies the strength of bonds between cells from then on. 0 cuts them.", "0", BETWEEN(0, 1)},
+    {KEY(bond_factor, KEY_NUMBER), "Multiplies the strength of bonds between cells from then on. 0 cuts them.", "0", BETWEEN(0, 1)},
     {0}};
 static const struct block FRACTURE_BLOCK = {"fracture", sizeof(struct OWNER), FRACTURE_KEYS, .optional = true};
 #undef OWNER

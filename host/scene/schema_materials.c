@@ -41,7 +41,7 @@ static const struct block BONDS_BLOCK = {"bonds", sizeof(struct OWNER), BONDS_KE
 static const struct key MATERIAL_KEYS[] = {
     {KEY(density, KEY_NUMBER), "The density of a dry grain.", "2650", POSITIVE},
     {KEY(preset, KEY_CHOICE), "Gives [its own defaults](mud.md#presets) to the keys that are left out.", NAMES("mud", "slurry", "clay")},
-    {KEY(scale, KEY_NUMBER), "The length that a preset is scaled to. By default, the cube root of the volume of "
+    {KEY(length_scale, KEY_NUMBER), "The length that a preset is scaled to. By default, the cube root of the volume of "
         "the largest thing that is emitted.", POSITIVE},
     {KEY(epsilon, KEY_WET_DRY), "The pair strength ε, an energy. With neither this nor `cohesion` there "
         "is no pair force.", AT_LEAST(0)},

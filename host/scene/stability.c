@@ -2,26 +2,28 @@
 #include "scene/impacts.h"
 #include "scene/stages.h"
 
-// Radians of the stiffest oscillation per step. A packing's fastest mode is about twice a single
-// pair's, and Verlet fails at 2.
+// Radians of an oscillation per step. These keep a bounce's energy, where little damps it.
 static const double PAIR_PHASE = 0.5;
 static const double CONTACT_PHASE = 0.3;
-// Of a grain against all of its bonds, with its partners moving the other way.
-static const double BOND_PHASE = 1.3;
+static const double LIGHT_DAMPING = 0.1; // of critical
+// The rate at which a packing's fastest mode would grow without bound, times this.
+static const double STABILITY_MARGIN = 1.25;
 
 // The fewest steps in the time 1 / exchange. With fewer, a grain could give away more than it has.
 static const double EXCHANGE_STEPS = 16 * SOAK_STEPS;
 
-static silt_status check_exchange(const struct description *scene, silt_error *error)
+static silt_status check_exchange(const struct description *scene, const struct model *model,
+                                  silt_error *error)
 {
-    const struct material *materials = scene->materials.items;
-    for (const struct material *material = materials; material < materials + scene->materials.count;
-         material++)
-        if (EXCHANGE_STEPS * material->water.exchange * scene->time.dt > 1 + 1e-9)
-            return REJECT(document_key(material->water.node, "exchange"), error,
-                          "an exchange of %g is too fast for a time step of %g; the most is %g",
-                          material->water.exchange, scene->time.dt,
-                          1 / (EXCHANGE_STEPS * scene->time.dt));
+    for (int m = 0; m < model->material_count; m++) {
+        const double exchange = model->substances[m].exchange;
+        if (EXCHANGE_STEPS * exchange * scene->time.dt > 1 + 1e-9)
+            return REJECT(document_key(scene->time.node, "dt"), error,
+                          "this step is too long for the water.exchange of '%s', %g; use `dt: "
+                          "auto`, or at most %g",
+                          material_name((const struct material *)scene->materials.items + m),
+                          exchange, 1 / (EXCHANGE_STEPS * exchange));
+    }
     return SILT_OK;
 }
 
@@ -50,17 +52,18 @@ static silt_status check_overlaps(const struct description *scene, const struct 
     return SILT_OK;
 }
 
-// The steps per unit time that springs and dashpots need. Those that act together add up this way.
-struct rate {
-    double springs; // squared
-    double dashpots;
+// A packing's fastest mode, in which a grain moves against all of its neighbours.
+struct mode {
+    double frequency; // squared
+    double damping;
 };
 
-static void add_pairs(const struct model *model, const struct extremes *most,
-                      const struct coating *grain, struct rate *rate)
+// Returns the steps per unit time that a single, lightly damped pair needs.
+static double add_pairs(const struct model *model, const struct extremes *most,
+                        const struct coating *grain, struct mode *mode)
 {
     if (grain->epsilon == 0)
-        return;
+        return 0;
     const double radius = grain->radius;
     const double epsilon = sqrt(grain->epsilon * most->epsilon_per_area) * radius;
     const double energy =
@@ -69,21 +72,27 @@ static void add_pairs(const struct model *model, const struct extremes *most,
     const double x = 0.5 + sqrt(pow(fmax(most->compression, 1) - 0.5, 2) + energy / epsilon);
     const double sigma = 2 * model->pair.sigma_scale * radius;
     const double stiffness = epsilon * (156 * x * x - 42 * x) * cbrt(x) / (sigma * sigma);
-    rate->springs += 2 * stiffness / grain->mass / (PAIR_PHASE * PAIR_PHASE);
-    rate->dashpots += 6 * sqrt(grain->damping * most->damping) / grain->mass;
+    // An impact squeezes a grain along one axis, and a crowded birth along all.
+    mode->frequency += (most->compression > 1 ? 8 : 4) * stiffness / grain->mass;
+    mode->damping += 8 * sqrt(grain->damping * most->damping) / grain->mass;
+    const double critical =
+        sqrt(2 * grain->mass * pair_stiffness(&model->pair, grain->epsilon, radius));
+    return grain->damping < LIGHT_DAMPING * critical
+               ? sqrt(2 * stiffness / grain->mass) / PAIR_PHASE
+               : 0;
 }
 
 static void add_bonds(const struct model *model, const struct extremes *most,
-                      const struct bond_law *law, const struct coating *grain, struct rate *rate)
+                      const struct bond_law *law, const struct coating *grain, struct mode *mode)
 {
-    const double bonds = fmax(7 * law->reach * law->reach * law->reach, 12);
+    const double bonds = fmax(6 * law->reach * law->reach * law->reach, 12);
     const double stiffness =
         most->bond_stiffness +
         most->bond_modulus * (grain->radius + model->census.paired_radius.high);
     const double damping =
         law->damping + 2 * law->damping_ratio * sqrt(stiffness * grain->mass / 2);
-    rate->springs += 2 * bonds / 3 * stiffness / grain->mass / (BOND_PHASE * BOND_PHASE);
-    rate->dashpots += bonds / 3 * damping / grain->mass;
+    mode->frequency += 2 * bonds / 3 * stiffness / grain->mass;
+    mode->damping += 2 * bonds / 3 * damping / grain->mass;
 }
 
 // Each of these gives the steps per unit time that a particle needs.
@@ -108,13 +117,16 @@ static double grain_rate(const struct model *model, const struct extremes *most,
     double fastest = EXCHANGE_STEPS * substance->exchange;
     struct coating states[3];
     for (int k = grain_extremes(model, particles, i, states) - 1; k >= 0; k--) {
-        struct rate rate = {0, 0};
-        add_pairs(model, most, &states[k], &rate);
+        struct mode mode = {0, 0};
+        fastest = fmax(fastest, add_pairs(model, most, &states[k], &mode));
         if (substance_bonds(substance))
-            add_bonds(model, most, &substance->bonds, &states[k], &rate);
-        fastest = fmax(fastest,
-                       fmax(sqrt(rate.springs) + rate.dashpots,
-                            contact_rate(model, (int)(substance - model->substances), &states[k])));
+            add_bonds(model, most, &substance->bonds, &states[k], &mode);
+        // Verlet is stable while (ω h)² + 2 Γ h < 4.
+        const double limit =
+            (mode.damping + sqrt(mode.damping * mode.damping + 4 * mode.frequency)) / 4;
+        fastest = fmax(fastest, STABILITY_MARGIN * limit);
+        fastest =
+            fmax(fastest, contact_rate(model, (int)(substance - model->substances), &states[k]));
     }
     return fastest;
 }
@@ -135,7 +147,7 @@ silt_status stability_compile(struct description *scene, struct plan *plan, doub
     for (size_t i = 0; i < plan->batch_count; i++)
         if (!plan->batches[i].clear)
             TRY(check_overlaps(scene, plan, &plan->batches[i], &most, error));
-    TRY(check_exchange(scene, error));
+    TRY(check_exchange(scene, model, error));
     if (model->obstacle_count)
         contacts_compile(scene, plan, &most);
 

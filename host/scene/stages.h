@@ -34,6 +34,9 @@ silt_status stability_compile(struct description *scene, struct plan *plan, doub
 silt_status timing_compile(struct description *scene, struct plan *plan, double safe_step,
                            silt_error *error);
 
+// advice.c: warnings of settings that can have no effect.
+void advice_give(const struct description *scene, const struct plan *plan);
+
 static inline double playback_fps(const struct time_block *time)
 {
     return given_or(time->fps, 24);

@@ -24,7 +24,7 @@ static int compare_births(const void *first, const void *second)
     const struct batch *b = second;
     if (a->step != b->step)
         return a->step < b->step ? -1 : 1;
-    return a->emitter != b->emitter ? COMPARE(a->emitter, b->emitter) : COMPARE(a->drop, b->drop);
+    return batch_compare_sources(a, b);
 }
 
 static int64_t event_step(double time, double dt, double least)
@@ -43,7 +43,8 @@ static void schedule_births(const struct description *scene, struct plan *plan)
             document_warn(plan->warnings, document_key(emitters[batch->emitter].node, "at"),
                           "the run ends before this emitter fires");
         else if (batch->step > last &&
-                 (batch[-1].emitter != batch->emitter || batch[-1].step <= last))
+                 event_step(batch->at - emitters[batch->emitter].clump.interval, plan->model.dt,
+                            0) <= last)
             document_warn(plan->warnings, document_key(emitters[batch->emitter].node, "drops"),
                           "the run ends after %zu of these", batch->drop);
     }
@@ -55,17 +56,11 @@ static void schedule_breaking(const struct description *scene, struct plan *plan
     struct model *model = &plan->model;
     if (scene->erosion.node) { // not at step 0, when nothing knows yet how exposed it is
         model->erosion.first_step = event_step(scene->erosion.at, model->dt, 1);
-        model->erosion.steps_apart = event_step(scene->erosion.interval, model->dt, 1);
+        model->erosion.steps_apart = event_step(given_or(scene->erosion.interval, 0), model->dt, 1);
         model->erosion.rounds = (int64_t)given_or(scene->erosion.rounds, 1e15);
     }
     if (scene->fracture.node)
         model->fracture.step = event_step(scene->fracture.at, model->dt, 0);
-    if (model->erosion.first_step > model->schedule.steps)
-        document_warn(plan->warnings, document_key(scene->erosion.node, "at"),
-                      "the run ends before this");
-    if (model->fracture.step > model->schedule.steps)
-        document_warn(plan->warnings, document_key(scene->fracture.node, "at"),
-                      "the run ends before this");
 }
 
 // The simulated time one frame of playback later, by the midpoint rule.

@@ -69,7 +69,7 @@ static silt_status read_wet_dry(const struct key *key, const tree *node, double 
             return value_unknown_key(node->children[i], names, error);
         TRY(read_number(node->children[i], "a number", false, key->bounds, &values[which], error));
     }
-    return node->count == 2 ? SILT_OK : REJECT(node, error, "expected both 'wet' and 'dry'");
+    return node->count ? SILT_OK : REJECT(node, error, "expected both 'wet' and 'dry'");
 }
 
 static silt_status read_range(const tree *node, struct bounds bounds, double range[2],

@@ -27,6 +27,8 @@ enum {
     CPU_SPAN = 1024,  // items of a simple loop that one CPU work-item takes
     SCAN_PARTS = 256, // the most work-groups that share a prefix sum
     MOST_SPECIES = 64,
+    TABLE_PADDING = 8, // numbers that may be read from the start of any row by material
+
     CPU_BOND_BLOCK = 8, // slots whose bonds are interleaved
     GPU_BOND_BLOCK = 32
 };

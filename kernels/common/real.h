@@ -32,6 +32,10 @@ typedef uint8 bits;
 #define real_round(x) __builtin_ia32_roundps256(x, 8)
 #define lane_bits(chosen) ((uint)__builtin_ia32_movmskps256(as_float8(chosen)))
 #define count_bits(x) ((uint)__builtin_popcount(x))
+// A lookup among the first eight entries of a table, which must have that many.
+typedef float8 __attribute__((aligned(4))) loose_real;
+#define look_up_eight(table, at)                                                                   \
+    __builtin_ia32_permvarsf256(*(global const loose_real *)(table), as_int8(at))
 #else
 #define real_sqrt sqrt
 #define real_floor floor

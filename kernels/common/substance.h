@@ -10,7 +10,13 @@
 
 INLINE real by_species(constant struct constants *c, global const float *table, bits species)
 {
-    return MIXED == 0 || c->material_count == 1 ? (real)table[0] : gather(table, species);
+    if (MIXED == 0)
+        return (real)table[0];
+#ifdef look_up_eight
+    if (c->material_count <= TABLE_PADDING)
+        return look_up_eight(table, species);
+#endif
+    return c->material_count == 1 ? (real)table[0] : gather(table, species);
 }
 
 #define SUBSTANCE(name, species) by_species(c, tables + SUBSTANCE_##name * MOST_SPECIES, species)

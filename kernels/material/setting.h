@@ -17,12 +17,15 @@ KERNEL(mark_setting)
         return;
     const struct rows rows = rows_of_item(c);
     global const uint *neighbors = list + rows.first_entry;
+    global const uint *phases = FIELD(FIELD_PHASE, 0);
+    global uint *marks = PLANE(work, WORK_MARK);
+    const uint step = control->step;
     for (uint i = rows.first_slot; i < rows.end_slot; i++) {
         const uint count = PLANE(work, WORK_NEIGHBOR_COUNT)[i];
-        if (FIELD(FIELD_PHASE, 0)[i] == PHASE_SETTING) {
-            PLANE(work, WORK_MARK)[i] = control->step;
+        if (phases[i] == PHASE_SETTING) {
+            marks[i] = step;
             for (uint k = 0; k < count; k++)
-                PLANE(work, WORK_MARK)[neighbors[k * (ENTRY_STRIDE / LANES)]] = control->step;
+                marks[neighbors[k * (ENTRY_STRIDE / LANES)]] = step;
         }
         neighbors += padded(count);
     }
@@ -33,14 +36,13 @@ INLINE uint keep_old_bonds(constant struct constants *c, global uint *state, glo
                            uint i)
 {
     global const uint *phases = FIELD(FIELD_PHASE, 0);
+    const uint entries = phases[i] == PHASE_SET ? ENTRIES[i] : 0;
     uint kept = 0;
-    for (uint k = 0; k < ENTRIES[i] && phases[i] == PHASE_SET; k++) {
+    for (uint k = 0; k < entries; k++) {
         const uint j = *PARTNERS(i, k);
-        if (j != i && phases[j] != PHASE_SETTING) {
-            *RATIOS(i, kept) = *RATIOS(i, k);
-            *PARTNERS(i, kept) = j;
-            kept++;
-        }
+        *RATIOS(i, kept) = *RATIOS(i, k);
+        *PARTNERS(i, kept) = j;
+        kept += j != i && phases[j] != PHASE_SETTING;
     }
     return kept;
 }

@@ -3,10 +3,8 @@
 // Switches: PAIRS, COLLIDERS and DRYING, and those of the files below.
 #include "forces/contact.h"
 #include "material/water.h"
-#include "motion/gate.h"
 #include "motion/integrate.h"
 #include "motion/position.h"
-#include "motion/totals.h"
 
 // The lanes that may have come within range of a grain that is not in their list.
 INLINE mask outran_list(constant struct constants *c, global uint *state, global uint *work, uint i,

@@ -18,8 +18,8 @@ KERNEL(sum_totals)
             terms[TOTAL_KINETIC] += 0.5f * terms[TOTAL_MOMENTUM + axis] * velocity;
         }
         terms[TOTAL_WATER] = USES(FIELD_WATER) ? FLOAT_FIELD(FIELD_WATER, 0)[i] : 1;
-        terms[TOTAL_DUST] = DRYING ? FIELD(FIELD_PHASE, 0)[i] == PHASE_DUST : 0;
-        for (uint k = 0; DRYING && c->bond_room && k < ENTRIES[i]; k++)
+        terms[TOTAL_DUST] = USES(FIELD_PHASE) ? FIELD(FIELD_PHASE, 0)[i] == PHASE_DUST : 0;
+        for (uint k = 0; c->bond_room && k < ENTRIES[i]; k++)
             terms[TOTAL_BOND_ENDS] += *PARTNERS(i, k) != i;
         UNROLLED
         for (int k = 0; k < TOTAL_COUNT; k++) {

@@ -1,0 +1,1 @@
+"""Holds silt's mud against what is known of real mud."""
