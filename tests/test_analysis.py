@@ -64,7 +64,7 @@ class Workshop:
         shifts = [(i * x, j * y, 0, 0) for i in range(tiles) for j in range(tiles)]
         return np.concatenate([tile + shift for shift in shifts]) - [size[0] / 2, size[1] / 2, 0, 0]
 
-    def write(self, grains, scene="", colliders=(), **fields):
+    def write(self, grains, scene="", colliders=(), bonds=None, **fields):
         path = self.folder / "edited.h5"
         point = "\nemitters: [{type: points, points: [{position: [0, 0, 5], radius: 1e-5}]}]"
         shutil.copy(self.frame(scene + point), path)
@@ -78,6 +78,9 @@ class Workshop:
                 if values is not None:
                     group[f"{name}/value"] = np.asarray(values)[None]
                     group[f"{name}/step"], group[f"{name}/time"] = step, time
+            if bonds is not None:
+                frame.pop("connectivity/bonds", None)
+                frame["connectivity/bonds"] = bonds
             for number, collider in enumerate(colliders):
                 for name, values in collider.items():
                     frame[f"colliders/{number}/{name}"] = values
@@ -243,7 +246,8 @@ def test_pores_are_not_cracks(shop, depth, shrinkage, scene, seed):
     grains = shop.packing(depth, seed=seed) * [1, 1, 1, shrinkage]
     holes = [[(x, y), (x + 0.01, y)] for x in range(-40, 50, 16) for y in range(-40, 50, 16)]
     cracks = shop.cracks(cut(grains, holes, width=1.5), scene)
-    assert cracks == {"layer_area": pytest.approx(100**2, rel=0.03), "length": 0}
+    area = pytest.approx(100**2, rel=0.03)
+    assert cracks == {"seen_in": "grains", "layer_area": area, "length": 0}
 
 
 @pytest.mark.parametrize(
@@ -299,6 +303,44 @@ def test_grains_that_fall_into_a_crack_do_not_break_it(shop):
     fallen = [(x, 12, 0.5, 0.5) for x in range(-46, 50, 9)]
     cracks = shop.cracks(np.r_[grains, fallen], domain((100, 100)))
     assert_tiling(cracks, "brick", 50, (100, 100), 8)
+
+
+def neighbors(grains, period):
+    """Return the pairs of rows within 1.5 diameters, in a layer that repeats."""
+    pairs = []
+    for i, grain in enumerate(grains):
+        way = grains[:i, :3] - grain[:3]
+        way[:, :2] -= period * np.rint(way[:, :2] / period)
+        pairs += [(j, i) for j in np.flatnonzero(np.einsum("ij,ij->i", way, way) < 1.5**2)]
+    return np.array(pairs)
+
+
+def test_bonds_show_cracks_that_the_grains_hide(shop):
+    size, lines = (50, 50), net("square", 25, 0, (25, 25))
+    layer = shop.packing(3, size, tiles=2)
+    # The grains on the two sides of a cut still overlap from above, and a few bonds cross it.
+    grains = layer[distance_to(lines, layer) > 0.35]
+    pairs = neighbors(grains, 50)
+    plate = (grains[:, :2] > 0) @ [1, 2]
+    across = plate[pairs[:, 0]] != plate[pairs[:, 1]]
+    bonds = np.r_[pairs[~across], pairs[across][::20]]
+    ids = 3 * np.arange(len(grains)) + 5
+
+    def cracks(bonds):
+        return shop.analyze(grains, domain(size), id=ids, bonds=3 * bonds + 5)["cracks"]
+
+    cracked = cracks(bonds)
+    assert cracked["seen_in"] == "bonds"
+    assert_tiling(cracked, "square", 25, size, 4)
+    hidden = shop.cracks(grains, domain(size))
+    assert (hidden["seen_in"], hidden["length"]) == ("grains", 0)
+    assert cracks(bonds[plate[bonds[:, 0]] == 0]) == hidden
+
+
+def test_a_bonded_layer_without_cuts_has_no_cracks(shop):
+    grains = shop.packing(3, (50, 50), tiles=2)
+    cracks = shop.analyze(grains, domain((50, 50)), bonds=neighbors(grains, 50))["cracks"]
+    assert cracks == {"seen_in": "bonds", "layer_area": pytest.approx(50**2), "length": 0}
 
 
 def cone(shop, radius=18, height=12):
@@ -360,6 +402,7 @@ def test_strays_and_falling_clumps_are_no_part_of_the_heap(shop):
         assert heap[name] == pytest.approx(alone["heap"][name])
     assert heap["max_height"] == pytest.approx(np.max(clump[:, 2] + clump[:, 3]) - heap["floor"])
     assert heap["max_spread"] == pytest.approx(math.hypot(1e9, 1e9))
+    assert result["cracks"].pop("seen_in") == alone["cracks"].pop("seen_in")
     assert result["cracks"] == pytest.approx(alone["cracks"], rel=0.02)
 
 

@@ -5,7 +5,7 @@
 #include "analysis/fragments.h"
 
 static silt_status report_frame(const struct snapshot *snapshot, const struct grains *grains,
-                                tree *report, silt_error *error)
+                                const struct links *links, tree *report, silt_error *error)
 {
     tree_add_number(report, "step", (double)snapshot->step);
     tree_add_number(report, "time", snapshot->time);
@@ -20,19 +20,23 @@ static silt_status report_frame(const struct snapshot *snapshot, const struct gr
     TRY(heap_measure(grains, snapshot, &heap, error));
     heap_report(grains, &heap, tree_add(report, "heap", SILT_MAP));
     TRY(fragments_report(grains, tree_add(report, "fragments", SILT_MAP), error));
-    return cracks_report(grains, &heap, tree_add(report, "cracks", SILT_MAP), error);
+    return cracks_report(grains, links, &heap, tree_add(report, "cracks", SILT_MAP), error);
 }
 
 silt_status analysis_report(const char *path, tree *report, silt_error *error)
 {
-    static const char *const names[] = {"position", "radius", "fragment", NULL};
+    static const char *const names[] = {"id", "position", "radius", "fragment", NULL};
     struct snapshot snapshot = {0};
     struct grains grains = {0};
+    struct links links = {0};
     silt_status status = snapshot_read(path, names, &snapshot, error);
     if (status == SILT_OK)
         status = grains_gather(&snapshot, path, &grains, error);
     if (status == SILT_OK)
-        status = report_frame(&snapshot, &grains, report, error);
+        status = links_read(path, &snapshot, &links, error);
+    if (status == SILT_OK)
+        status = report_frame(&snapshot, &grains, &links, report, error);
+    links_free(&links);
     grains_free(&grains);
     snapshot_free(&snapshot);
     return status;

@@ -35,8 +35,8 @@ static silt_status report_plan(struct plan *plan, double widest, struct network 
     return plates_report(plan, network, area, tree_add(report, "plates", SILT_MAP), error);
 }
 
-silt_status cracks_report(const struct grains *grains, const struct heap *heap, tree *report,
-                          silt_error *error)
+silt_status cracks_report(const struct grains *grains, const struct links *links,
+                          const struct heap *heap, tree *report, silt_error *error)
 {
     if (!grains->radius) {
         tree_add_text(report, "note", "not measured: the frame has no radius field");
@@ -45,13 +45,18 @@ silt_status cracks_report(const struct grains *grains, const struct heap *heap, 
     const double widest = widest_crack(grains, heap);
     struct plan plan = {0};
     struct network network = {0};
-    silt_status status =
-        projection_draw(grains, heap->center[2], widest + 2 * DIAMETER, &plan, error);
+    struct fabric fabric = {0};
+    silt_status status = fabric_find(grains, links, &fabric, error);
+    tree_add_text(report, "seen_in", fabric.count ? "bonds" : "grains");
+    if (status == SILT_OK)
+        status =
+            projection_draw(grains, &fabric, heap->center[2], widest + 2 * DIAMETER, &plan, error);
     if (status == SILT_OK && plan.flags)
         status = report_plan(&plan, widest, &network, report, error);
     else
         tree_add_text(report, "note", "not measured: the grains are too scattered to be a layer");
     network_free(&network);
     free(plan.flags);
+    free(fabric.rows);
     return status;
 }

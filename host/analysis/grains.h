@@ -47,3 +47,11 @@ static inline double grains_place(const struct grains *grains, size_t i, int axi
     const double period = grains->space->period[axis];
     return period > 0 ? x - period * rint((x - grains->middle[axis]) / period) : x;
 }
+
+// A coordinate of the shortest way from grain i to grain j.
+static inline double grains_offset(const struct grains *grains, size_t i, size_t j, int axis)
+{
+    const double x = grains->position[3 * j + axis] - grains->position[3 * i + axis];
+    const double period = grains->space->period[axis];
+    return period > 0 ? x - period * rint(x / period) : x;
+}

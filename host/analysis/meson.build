@@ -1,6 +1,7 @@
 analysis_sources = files(
   'analysis.c',
   'cracks.c',
+  'fabric.c',
   'floor.c',
   'fragments.c',
   'gaps.c',

@@ -18,7 +18,7 @@
 #define WIDENING (1.1 * DIAMETER)
 
 enum {
-    SOLID = 1,    // under a grain
+    SOLID = 1,    // under a grain, or a bond
     OUTSIDE = 2,  // beyond the layer
     GAP = 4,      // bare, within the layer, and more than a pore
     LONG_GAP = 8, // a gap that is as long as a crack

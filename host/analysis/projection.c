@@ -8,6 +8,9 @@
 static const double MOST_PIXELS = 1.6e7;
 static const double MOST_PIXELS_A_GRAIN = 4 * DIAMETER * DIAMETER;
 
+// Times the sum of its grains' radii. It closes a triangle of grains that touch.
+static const double BOND_RADIUS = 0.3;
+
 // A part of an axis that has clusters in it.
 struct stretch {
     double low;
@@ -105,8 +108,37 @@ static void draw_disc(struct plan *plan, float *tops, const double center[2], do
     }
 }
 
-static silt_status draw(const struct grains *grains, const struct layout layouts[2], double base,
-                        struct plan *plan, silt_error *error)
+static bool locate_grain(const struct grains *grains, const struct layout layouts[2], size_t i,
+                         double center[2])
+{
+    return locate(&layouts[0], grains_place(grains, i, 0), &center[0]) &&
+           locate(&layouts[1], grains_place(grains, i, 1), &center[1]);
+}
+
+// A row of discs from centre to centre.
+static void draw_bond(const struct grains *grains, const struct layout layouts[2],
+                      const uint32_t ends[2], double base, struct plan *plan, float *tops)
+{
+    double start[2], way[3];
+    if (!locate_grain(grains, layouts, ends[0], start))
+        return;
+    for (int axis = 0; axis < 3; axis++)
+        way[axis] = grains_offset(grains, ends[0], ends[1], axis);
+    const double pixel = grains->diameter / DIAMETER;
+    const double radius = BOND_RADIUS * (grains->radius[ends[0]] + grains->radius[ends[1]]);
+    const double height = grains_place(grains, ends[0], 2) - base;
+    const int steps = 1 + (int)(hypot(way[0], way[1]) / radius);
+    for (int step = 0; step <= steps; step++) {
+        const double along = (double)step / steps;
+        const double center[2] = {start[0] + along * way[0] / plan->pitch[0],
+                                  start[1] + along * way[1] / plan->pitch[1]};
+        draw_disc(plan, tops, center, radius, (float)((height + along * way[2]) / pixel));
+    }
+}
+
+static silt_status draw(const struct grains *grains, const struct fabric *fabric,
+                        const struct layout layouts[2], double base, struct plan *plan,
+                        silt_error *error)
 {
     const double most = MOST_PIXELS + MOST_PIXELS_A_GRAIN * (double)grains->count;
     if (!(layouts[0].size * layouts[1].size <= most &&
@@ -121,11 +153,12 @@ static silt_status draw(const struct grains *grains, const struct layout layouts
     if (!tops)
         return FAIL_MEMORY(error);
     const double pixel = grains->diameter / DIAMETER;
-    for (size_t i = 0; i < grains->count; i++) {
+    for (size_t k = 0; k < fabric->count; k++)
+        draw_bond(grains, layouts, fabric->rows + 2 * k, base, plan, tops);
+    for (size_t i = 0; !fabric->count && i < grains->count; i++) {
         const double top = (grains_place(grains, i, 2) + grains->radius[i] - base) / pixel;
         double center[2];
-        if (locate(&layouts[0], grains_place(grains, i, 0), &center[0]) &&
-            locate(&layouts[1], grains_place(grains, i, 1), &center[1]))
+        if (locate_grain(grains, layouts, i, center))
             draw_disc(plan, tops, center, grains->radius[i] + SWELLING * pixel, (float)top);
     }
     relief_carve(plan, tops);
@@ -133,15 +166,15 @@ static silt_status draw(const struct grains *grains, const struct layout layouts
     return SILT_OK;
 }
 
-silt_status projection_draw(const struct grains *grains, double base, double margin,
-                            struct plan *plan, silt_error *error)
+silt_status projection_draw(const struct grains *grains, const struct fabric *fabric, double base,
+                            double margin, struct plan *plan, silt_error *error)
 {
     struct layout layouts[2] = {{0}, {0}};
     silt_status status = SILT_OK;
     for (int axis = 0; axis < 2 && status == SILT_OK; axis++)
         status = lay_out(grains, axis, margin, &layouts[axis], error);
     if (status == SILT_OK)
-        status = draw(grains, layouts, base, plan, error);
+        status = draw(grains, fabric, layouts, base, plan, error);
     free(layouts[0].stretches);
     free(layouts[1].stretches);
     return status;
