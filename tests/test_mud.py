@@ -27,7 +27,7 @@ def run(request, out):
 
 @pytest.mark.parametrize("control", cracks.CONTROLS)
 def test_the_recipe_cracks_and_its_controls_do_not(run, control):
-    small = cracks.SHORT | {"emitters.0.max": [46, 46, 2.8]}
+    small = cracks.SHORT | {"emitters.0.max": [50, 50, 2.8]}
     layer = cracks.dry(run, small | cracks.CONTROLS[control])
     if control == "recipe":
         assert layer["plates"]["count"] >= 3
@@ -38,7 +38,7 @@ def test_the_recipe_cracks_and_its_controls_do_not(run, control):
 def test_thicker_layers_and_weaker_grip_give_larger_plates(run):
     thin, thick, loose = (
         cracks.dry_endless(run, 44, depth, adhesion, 1)
-        for depth, adhesion in [(2.8, 3), (5, 3), (2.8, 1)]
+        for depth, adhesion in [(3.2, 0.7), (6, 0.7), (3.2, 0.25)]
     )
     assert thick["spacing"] > 1.2 * thin["spacing"]
     assert loose["spacing"] > 1.2 * thin["spacing"]

@@ -36,15 +36,8 @@ def thickness(run: Run) -> Rows:
 def grip(run: Run) -> Rows:
     """Vary the floor's adhesion."""
     for seed in SEEDS[:2]:
-        for adhesion in (0.25, 0.45, 0.7, 1.1):
+        for adhesion in (0.3, 0.5, 0.8, 1.3):
             yield cracks.dry_endless(run, 60, 4, adhesion, seed)
-
-
-def haste(run: Run) -> Rows:
-    """Dry the thinnest and the thickest layer four times as fast."""
-    for depth in (3.2, 6.4):
-        for seed in SEEDS:
-            yield cracks.dry_endless(run, 5 * depth + 40, depth, 0.7, seed, rate=0.0032)
 
 
 def slump(run: Run) -> Rows:
@@ -72,7 +65,7 @@ def presets(run: Run) -> Rows:
 
 
 STUDIES: dict[str, Callable[[Run], Rows]] = {
-    study.__name__: study for study in (controls, thickness, grip, haste, slump, clumps, presets)
+    study.__name__: study for study in (controls, thickness, grip, slump, clumps, presets)
 }
 
 

@@ -1,6 +1,5 @@
 """Dries layers, and measures their cracks."""
 
-import math
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +22,7 @@ SHORT = {
 # Gravity presses a layer of any depth evenly onto the floor, and only adhesion holds it there. It
 # sets early and breaks early, so that its cracks open wide enough to be seen.
 PRESSED = {
+    "time": {"dt": 0.033, "steps": 3700},
     "gravity": [0, 0, -0.2],
     "emitters.0.water": 1.19,
     "materials.clay.water.drying_starts": 12,
@@ -48,17 +48,14 @@ def dry(run: Run, settings: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def dry_endless(
-    run: Run, side: float, depth: float, adhesion: float, seed: int, rate: float = 0.0008
-) -> dict[str, Any]:
+def dry_endless(run: Run, side: float, depth: float, adhesion: float, seed: int) -> dict[str, Any]:
     """Dry a periodic layer, which has no edge to shrink from."""
     corner = [side, side, depth]
     settings = {
         "seed": seed,
-        "time": {"dt": 0.033, "duration": 14 + math.log(1.19) / rate, "frame_every": 10**6},
         "domain": {"min": [0, 0, 0], "max": corner, "periodic": ["x", "y"]},
         "emitters.0.max": corner,
-        "materials.clay.water.drying_rate": rate,
         "colliders.0.adhesion": adhesion,
     }
-    return {"depth": depth, "adhesion": adhesion, "rate": rate} | dry(run, PRESSED | settings)
+    own = Run(run.folder / f"{depth}-{adhesion}-{seed}", run.options)
+    return {"depth": depth, "adhesion": adhesion} | dry(own, PRESSED | settings)

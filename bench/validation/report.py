@@ -121,11 +121,6 @@ def grip(rows: Rows, folder: Path) -> None:
     page.savefig(folder / "validation-grip.png")
 
 
-def haste(rows: Rows, _folder: Path) -> None:
-    """Show what fast drying does to the spacing."""
-    by_seed(rows, "depth")
-
-
 def slump(rows: Rows, folder: Path) -> None:
     """Fit the Pashias curve."""
     factor, misfit = heaps.fit_yield_stress(rows)
