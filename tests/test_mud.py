@@ -52,10 +52,10 @@ def test_slump_follows_the_pashias_curve(run):
 
 
 def test_wetter_mud_spreads_further_and_finer_grains_settle_to_the_same_height(run):
-    wet, damp = (heaps.drop(run, "mud", 700, water) for water in (1.25, 1.2))
+    wet, damp = (heaps.drop(run, "mud", 1000, water) for water in (1.25, 1.2))
     assert wet["spread"] > 1.1 * damp["spread"]
-    fine = heaps.drop(run, "mud", 5600, 1.2)
-    assert fine["thickness"] == pytest.approx(damp["thickness"], rel=0.15)
+    fine = heaps.drop(run, "mud", 8000, 1.25)
+    assert fine["thickness"] == pytest.approx(wet["thickness"], rel=0.15)
 
 
 def assert_calm_and_inside(result):
