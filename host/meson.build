@@ -18,6 +18,7 @@ library_sources = files(
   'base/draft.c',
   'base/error.c',
   'base/files.c',
+  'base/memory.c',
   'base/number.c',
   'base/parallel.c',
   'base/shelf.c',

@@ -20,6 +20,9 @@ static inline void *reallocate(void *items, size_t count, size_t size)
     return realloc(items, count && size ? count * size : 1);
 }
 
+// Returns freed pages to the system. glibc would keep those of arrays of up to 32 MB.
+void memory_trim(void);
+
 static inline size_t divide_up(size_t value, size_t divisor)
 {
     return (value + divisor - 1) / divisor;

@@ -46,6 +46,7 @@ static silt_status load(struct pipeline *pipeline, struct particles *particles, 
         particles_drop_field(particles, field);
     }
     TRY(buffer_unmap(pipeline->device, buffer, state, error));
+    memory_trim();
     TRY(bonds_upload(pipeline, particles, slots, error));
     particles_free(particles);
     return neighbors_allocate(pipeline, false, error);
@@ -58,8 +59,10 @@ silt_status load_state(struct backend *backend, struct particles *particles, int
     TRY(view_close(pipeline, error));
     for (int name = BUFFER_STATE; name <= BUFFER_BUCKETS; name++)
         buffer_release(&pipeline->buffers[name]);
+    memory_trim();
     uint32_t *slots = allocate(particles->count, sizeof *slots);
     const silt_status status = slots ? load(pipeline, particles, slots, error) : FAIL_MEMORY(error);
     free(slots);
+    memory_trim();
     return status == SILT_OK ? motion_begin(pipeline, step, error) : status;
 }
