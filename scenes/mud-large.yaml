@@ -10,4 +10,4 @@ emitters:
   - {type: box, material: mud, min: [0, 0, 0], max: [2.2, 2.2, 0.0186], grain_radius: [0.0007, 0.001]}
 colliders:
   - {type: plane}
-output: {fields: [radius, water, fragment], bonds: []}   # 320 MB a frame
+output: {fields: [radius, water, fragment], bonds: []}   # 460 MB a frame
