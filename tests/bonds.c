@@ -246,7 +246,7 @@ static silt_simulation *start_flying(const silt_options *options, uint64_t seed)
         "emitters:\n- &a {type: sphere, material: rock, diameter: 7, radius: [0.22, 0.6], mass: 1, "
         "velocity: [5, -3, 0]}\n"
         "- {<<: *a, material: sand, center: [0, 0, 9], diameter: 2}\n"
-        "- {<<: *a, material: mud, at: 1, center: [0, 0, 20], diameter: 5, water: 1.2}\n",
+        "- {<<: *a, material: mud, at: 1, center: [0, 0, 20], diameter: 8, water: 1.2}\n",
         (int)seed);
 }
 
