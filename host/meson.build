@@ -49,6 +49,7 @@ library_sources = files(
   'import/columns.c',
   'import/csv.c',
   'import/mesh_file.c',
+  'model/assembly.c',
   'model/fields.c',
   'model/fracture.c',
   'model/grain.c',

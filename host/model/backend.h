@@ -38,6 +38,9 @@ struct backend_operations {
     // Adds what the back end knows of its own work to a report.
     void (*describe)(const struct backend *backend, tree *report);
     void (*free)(struct backend *backend);
+    // Fills a zeroed assembly, if the model needs pieces. Free it even if this fails.
+    silt_status (*read_pieces)(struct backend *backend, struct assembly *assembly,
+                               silt_error *error);
 };
 
 // The first member of each back end's own struct.

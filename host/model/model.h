@@ -73,6 +73,7 @@ struct needs {
     bool swelling;
     bool soaking; // exposure and exchange
     bool bonds;
+    bool pieces; // there are, or will be, rigid pieces
 };
 
 struct model {

@@ -62,7 +62,7 @@ silt_status particles_append(struct particles *particles, const struct particles
         bond.rows[1] += (uint32_t)first;
         TRY(particles_add_bond(particles, bond, error));
     }
-    return SILT_OK;
+    return assembly_copy(&more->assembly, &particles->assembly, error);
 }
 
 silt_status particles_add_bond(struct particles *particles, struct bond bond, silt_error *error)
@@ -133,5 +133,6 @@ void particles_free(struct particles *particles)
     for (int field = 0; field < FIELD_COUNT; field++)
         free(particles->values[field]);
     free(particles->bonds);
+    assembly_free(&particles->assembly);
     *particles = (struct particles){0};
 }

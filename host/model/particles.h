@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/order.h"
+#include "model/assembly.h"
 #include "model/fields.h"
 
 // Slots and ids are 32-bit on a device.
@@ -29,6 +30,7 @@ struct particles {
     struct bond *bonds;
     size_t bond_count;
     size_t bond_capacity;
+    struct assembly assembly; // the rigid pieces that some of them make up
 };
 
 // Adds a field, unless it is there, with NaN for "not given" in every row.

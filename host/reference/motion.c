@@ -91,7 +91,7 @@ static void open_verlet(const struct particle *particle, double h)
     const double midway[3] = {u[0] + g[0] * h / 2, u[1] + g[1] * h / 2, u[2] + g[2] * h / 2};
 
     double travel[3];
-    struct solution solution;
+    struct solution solution = {0};
     for (int axis = 0; axis < 3; axis++) {
         if (axis == 0 || drag->per_axis) {
             const double pull = drag_size(drag, g, axis);

@@ -29,6 +29,8 @@ enum field {
     FIELD_GRIP,
     FIELD_PHASE,
     FIELD_BIRTH_MASS,
+    FIELD_PIECE,
+    FIELD_PIECE_GRAIN,
     FIELD_FORCE, // a sort need not move this one, or those after it
     FIELD_STRESS,
     FIELD_FRAGMENT,
