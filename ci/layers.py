@@ -19,6 +19,7 @@ LAYERS = [
 LIBRARY_USERS = {"CL/cl.h": "device", "hdf5.h": "store", "yaml.h": "scene"}
 LIBRARY_USERS |= dict.fromkeys(["embree3/rtcore.h", "png.h", "ft2build.h"], "render")
 LIBRARY_USERS["assimp/cimport.h"] = "import"
+LIBRARY_USERS["libqhull_r/qhull_ra.h"] = "geometry"
 
 
 def visible_from(folder: str) -> set[str]:

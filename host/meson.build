@@ -34,18 +34,27 @@ library_sources = files(
   'emit/join.c',
   'emit/lattice.c',
   'emit/overlap.c',
+  'geometry/connect.c',
+  'geometry/delaunay.c',
   'geometry/distance.c',
   'geometry/distance_grid.c',
+  'geometry/inset.c',
+  'geometry/lining.c',
+  'geometry/mass.c',
   'geometry/mesh.c',
   'geometry/mesh_parts.c',
   'geometry/mesh_shapes.c',
   'geometry/near_pairs.c',
   'geometry/noise.c',
   'geometry/packing.c',
+  'geometry/polygon.c',
+  'geometry/polyhedron.c',
+  'geometry/polyhedron_parts.c',
   'geometry/shape.c',
   'geometry/solid.c',
   'geometry/triangle.c',
   'geometry/triangle_tree.c',
+  'geometry/voronoi.c',
   'import/columns.c',
   'import/csv.c',
   'import/mesh_file.c',
@@ -130,12 +139,14 @@ command_sources = files(
 
 math = compiler.find_library('m', required: false)
 assimp = dependency('assimp', required: get_option('assimp'), include_type: 'system')
+qhull = dependency('qhull_r', required: get_option('qhull'), include_type: 'system')
 libraries = [
   dependency('OpenCL', include_type: 'system'),
   dependency('hdf5', language: 'c', version: '>=1.10.7', include_type: 'system'),
   dependency('yaml-0.1'),
   dependency('threads'),
   assimp.found() ? declare_dependency(dependencies: assimp, compile_args: '-DSILT_HAS_ASSIMP') : [],
+  qhull.found() ? declare_dependency(dependencies: qhull, compile_args: '-DSILT_HAS_QHULL') : [],
   math,
   render_libraries,
 ]

@@ -10,6 +10,7 @@ names = [
   'bonds',
   'clump',
   'colliders',
+  'connect',
   'contact',
   'csv',
   'drag',
@@ -19,6 +20,7 @@ names = [
   'neighbors',
   'pair',
   'scene',
+  'solids',
   'water',
 ]
 foreach name : names

@@ -102,9 +102,7 @@ static silt_status assign_roles(struct mesh_index *index, const struct mesh_part
 
 static bool has_inside(const struct mesh *mesh, const struct mesh_parts *parts)
 {
-    double low[3], high[3];
-    mesh_bounds(mesh, low, high);
-    const double size = fmax(high[0] - low[0], fmax(high[1] - low[1], high[2] - low[2]));
+    const double size = mesh_size(mesh);
     for (size_t k = 0; k < parts->count; k++)
         if (parts->items[k].tangled || parts->items[k].volume > LEAST_VOLUME * size * size * size)
             return true;
@@ -178,14 +176,15 @@ double mesh_index_distance(const struct mesh_index *index, const double point[3]
     return sqrt(squared);
 }
 
-// What the sum of the parts' volumes gets wrong, which is nothing unless they overlap or tangle.
 // The samples step by the inverse powers of the root of x^4 = x + 1, which spreads them evenly.
-static double volume_correction(const struct mesh *mesh, const struct mesh_index *index)
+void mesh_sample_overlap(const struct mesh *mesh, const struct mesh_index *index,
+                         overlap_visitor *visit, void *context)
 {
     static const double steps[3] = {0.8191725133961644, 0.6710436067037892, 0.5497004779019703};
     const int samples = 1 << 18;
-    double low[3], high[3], sum = 0;
+    double low[3], high[3];
     mesh_bounds(mesh, low, high);
+    const double share = (high[0] - low[0]) * (high[1] - low[1]) * (high[2] - low[2]) / samples;
     for (int k = 1; k <= samples; k++) {
         double point[3];
         for (int axis = 0; axis < 3; axis++) {
@@ -193,16 +192,63 @@ static double volume_correction(const struct mesh *mesh, const struct mesh_index
             point[axis] = low[axis] + (turns - floor(turns)) * (high[axis] - low[axis]);
         }
         const struct tally tally = tally_at(index, point);
-        sum += encloses(tally) - tally.winding;
+        if (encloses(tally) != tally.winding)
+            visit(context, point, (encloses(tally) - tally.winding) * share);
     }
-    return sum / samples * (high[0] - low[0]) * (high[1] - low[1]) * (high[2] - low[2]);
+}
+
+static void add_volume(void *sum, const double point[3], double volume)
+{
+    (void)point;
+    *(double *)sum += volume;
 }
 
 silt_status mesh_volume(const struct mesh *mesh, double *volume, silt_error *error)
 {
     struct mesh_index *index = NULL;
     TRY(mesh_index_create(mesh, &index, error));
-    *volume = index->closed ? index->volume + volume_correction(mesh, index) : 0;
+    double correction = 0;
+    if (index->closed)
+        mesh_sample_overlap(mesh, index, add_volume, &correction);
+    *volume = index->closed ? index->volume + correction : 0;
     mesh_index_free(index);
     return SILT_OK;
+}
+
+static silt_status rewind_parts(struct mesh *mesh, const struct mesh_parts *parts,
+                                const struct mesh_index *index, silt_error *error)
+{
+    if (!parts->count) {
+        size_t open = 0;
+        TRY(mesh_open_edges(mesh, &open, error));
+        return FAIL(error, SILT_BAD_INPUT, "the mesh is not closed: %zu edges border a hole", open);
+    }
+    if (!index->closed)
+        return FAIL(error, SILT_BAD_INPUT, "the mesh encloses no volume");
+    for (size_t k = 0; k < parts->count; k++)
+        if (parts->items[k].tangled)
+            return FAIL(error, SILT_BAD_INPUT,
+                        "the mesh has no consistent outside: its faces cannot all be wound alike");
+    for (size_t t = 0; t < mesh->triangle_count; t++) {
+        if (parts->inward[t] != (index->roles[parts->part[t]] == PART_CAVITY)) {
+            const uint32_t first = mesh->triangles[3 * t];
+            mesh->triangles[3 * t] = mesh->triangles[3 * t + 2];
+            mesh->triangles[3 * t + 2] = first;
+        }
+    }
+    return SILT_OK;
+}
+
+silt_status mesh_orient(struct mesh *mesh, silt_error *error)
+{
+    struct mesh_parts parts = {0};
+    struct mesh_index *index = NULL;
+    silt_status status = mesh_parts_find(mesh, &parts, error);
+    if (status == SILT_OK)
+        status = mesh_index_create(mesh, &index, error);
+    if (status == SILT_OK)
+        status = rewind_parts(mesh, &parts, index, error);
+    mesh_index_free(index);
+    mesh_parts_free(&parts);
+    return status;
 }

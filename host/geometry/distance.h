@@ -29,6 +29,13 @@ bool mesh_index_inside(const struct mesh_index *index, const double point[3]);
 double mesh_index_distance(const struct mesh_index *index, const double point[3], double limit,
                            double nearest[3]);
 
+typedef void overlap_visitor(void *context, const double point[3], double volume);
+
+// Samples what a sum over a closed mesh's parts gets wrong, which is nothing unless they overlap or
+// tangle. Each visit gives a volume, negative in an overlap, that is to be added at a point.
+void mesh_sample_overlap(const struct mesh *mesh, const struct mesh_index *index,
+                         overlap_visitor *visit, void *context);
+
 // Starts zeroed. Node (i, j, k) is at `origin + spacing * (i, j, k)`, and its value is
 // `values[i + dims[0] * (j + dims[1] * k)]`.
 struct distance_grid {

@@ -63,6 +63,27 @@ void mesh_bounds(const struct mesh *mesh, double low[3], double high[3])
     }
 }
 
+double mesh_size(const struct mesh *mesh)
+{
+    double low[3], high[3];
+    mesh_bounds(mesh, low, high);
+    return fmax(high[0] - low[0], fmax(high[1] - low[1], high[2] - low[2]));
+}
+
+double mesh_normal(const struct mesh *mesh, size_t triangle, double normal[3])
+{
+    double first[3], second[3];
+    vector_subtract(mesh_corner(mesh, triangle, 1), mesh_corner(mesh, triangle, 0), first);
+    vector_subtract(mesh_corner(mesh, triangle, 2), mesh_corner(mesh, triangle, 0), second);
+    vector_cross(first, second, normal);
+    const double length = vector_length(normal);
+    // A needle's normal is rounding noise.
+    const bool needle = length <= 1e-9 * (vector_dot(first, first) + vector_dot(second, second));
+    for (int axis = 0; axis < 3; axis++)
+        normal[axis] = needle ? 0 : normal[axis] / length;
+    return length / 2;
+}
+
 void mesh_transform(struct mesh *mesh, const double matrix[3][3], const double shift[3])
 {
     for (size_t i = 0; i < mesh->vertex_count; i++) {
@@ -112,11 +133,9 @@ static bool coincide(const struct mesh *mesh, size_t i, size_t j, double toleran
 // Sweeps along a direction that no regular mesh has a face across, so few vertices tie.
 static void find_twins(const struct mesh *mesh, struct ranked *order, uint32_t *twins)
 {
-    double low[3], high[3], direction[3] = {1, M_SQRT2, M_E};
+    double direction[3] = {1, M_SQRT2, M_E};
     vector_normalize(direction);
-    mesh_bounds(mesh, low, high);
-    const double tolerance =
-        WELD_TOLERANCE * fmax(high[0] - low[0], fmax(high[1] - low[1], high[2] - low[2]));
+    const double tolerance = WELD_TOLERANCE * mesh_size(mesh);
     for (size_t i = 0; i < mesh->vertex_count; i++)
         order[i] = (struct ranked){vector_dot(&mesh->vertices[3 * i], direction), i};
     qsort(order, mesh->vertex_count, sizeof *order, by_rank);

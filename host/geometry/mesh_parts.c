@@ -80,6 +80,19 @@ static void pair_sides(const struct side *sides, size_t count, bool consistent, 
     }
 }
 
+uint32_t *mesh_partners(const struct mesh *mesh)
+{
+    struct side *sides = list_sides(mesh);
+    uint32_t *partners = sides ? allocate(3 * mesh->triangle_count, sizeof *partners) : NULL;
+    if (partners) {
+        bool consistent = false;
+        count_open(sides, 3 * mesh->triangle_count, &consistent);
+        pair_sides(sides, 3 * mesh->triangle_count, consistent, partners);
+    }
+    free(sides);
+    return partners;
+}
+
 static double cone_volume(const struct mesh *mesh, size_t triangle, const double apex[3])
 {
     double arms[3][3], normal[3];

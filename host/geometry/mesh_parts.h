@@ -22,3 +22,7 @@ struct mesh_parts {
 // An open mesh has no parts, and its arrays stay NULL.
 silt_status mesh_parts_find(const struct mesh *mesh, struct mesh_parts *parts, silt_error *error);
 void mesh_parts_free(struct mesh_parts *parts);
+
+// For each side of each triangle, the side that runs back along the same edge. Side k starts at
+// `triangles[k]`. The mesh must be closed and consistently wound. NULL if memory ran out.
+uint32_t *mesh_partners(const struct mesh *mesh);

@@ -84,6 +84,31 @@ static double *put_ring(double *vertex, double radius, int latitude, double cent
     return vertex;
 }
 
+// Joins rings, from the lowest up, and two poles that follow them.
+static void join_rings(struct mesh *mesh)
+{
+    uint32_t *triangle = mesh->triangles;
+    const uint32_t north = mesh->vertex_count - 1, south = north - 1, last = south - SEGMENTS;
+    for (uint32_t k = 0; k < SEGMENTS; k++) {
+        const uint32_t next = (k + 1) % SEGMENTS;
+        triangle = put_triangle(triangle, south, next, k);
+        for (uint32_t ring = 0; ring < last; ring += SEGMENTS)
+            triangle = put_quad(triangle, ring + k, ring + next, ring + SEGMENTS + next,
+                                ring + SEGMENTS + k);
+        triangle = put_triangle(triangle, north, last + k, last + next);
+    }
+}
+
+silt_status mesh_cylinder(struct mesh *mesh, double radius, double length, silt_error *error)
+{
+    TRY(mesh_allocate(mesh, 2 * SEGMENTS + 2, 4 * SEGMENTS, error));
+    double *vertex =
+        put_ring(put_ring(mesh->vertices, radius, 0, -length / 2), radius, 0, length / 2);
+    put_vertex(put_vertex(vertex, 0, 0, -length / 2), 0, 0, length / 2);
+    join_rings(mesh);
+    return SILT_OK;
+}
+
 silt_status mesh_capsule(struct mesh *mesh, double radius, double length, silt_error *error)
 {
     const int shared = length == 0; // the caps then have one equator
@@ -95,17 +120,7 @@ silt_status mesh_capsule(struct mesh *mesh, double radius, double length, silt_e
     for (int latitude = shared; latitude < RINGS; latitude++)
         vertex = put_ring(vertex, radius, latitude, length / 2);
     put_vertex(put_vertex(vertex, 0, 0, -length / 2 - radius), 0, 0, length / 2 + radius);
-
-    uint32_t *triangle = mesh->triangles;
-    const uint32_t last = south - SEGMENTS;
-    for (uint32_t k = 0; k < SEGMENTS; k++) {
-        const uint32_t next = (k + 1) % SEGMENTS;
-        triangle = put_triangle(triangle, south, next, k);
-        for (uint32_t ring = 0; ring < last; ring += SEGMENTS)
-            triangle = put_quad(triangle, ring + k, ring + next, ring + SEGMENTS + next,
-                                ring + SEGMENTS + k);
-        triangle = put_triangle(triangle, north, last + k, last + next);
-    }
+    join_rings(mesh);
     return SILT_OK;
 }
 
