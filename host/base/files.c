@@ -37,7 +37,7 @@ static bool convert_utf16(struct text *text)
     return valid;
 }
 
-static silt_status decode(const char *path, struct text *text, silt_error *error)
+silt_status file_decode(const char *path, struct text *text, silt_error *error)
 {
     if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff")) {
         if (!convert_utf16(text))
@@ -48,28 +48,52 @@ static silt_status decode(const char *path, struct text *text, silt_error *error
     }
     if (text->failed)
         return FAIL_MEMORY(error);
-    if (strlen(text_string(text)) != text->length)
-        return FAIL(error, SILT_BAD_INPUT, "%s: the file holds zero bytes; expected UTF-8 text",
-                    path);
-    return SILT_OK;
+    if (strlen(text_string(text)) == text->length)
+        return SILT_OK;
+    size_t line = 1;
+    for (const char *c = text_string(text); *c; c++)
+        line += *c == '\n';
+    return FAIL(error, SILT_BAD_INPUT,
+                "%s:%zu: the file holds zero bytes; expected UTF-8 text, or UTF-16 with a "
+                "byte-order mark",
+                path, line);
 }
 
-silt_status file_read_text(const char *path, struct text *text, silt_error *error)
+// False if there are more than `most` bytes. A pipe has no size to ask for.
+static bool read_at_most(FILE *file, size_t most, struct text *bytes)
 {
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return FAIL(error, SILT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+    struct stat facts;
+    if (fstat(fileno(file), &facts) == 0 && (uintmax_t)facts.st_size > most)
+        return false;
     char block[1 << 14];
     size_t size = 0;
     do {
         size = fread(block, 1, sizeof block, file);
-        text_append(text, block, size);
-    } while (size == sizeof block && !text->failed);
+        text_append(bytes, block, size);
+    } while (size == sizeof block && !bytes->failed && bytes->length <= most);
+    return bytes->length <= most;
+}
+
+silt_status file_read(const char *path, size_t most, struct text *bytes, silt_error *error)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return FAIL(error, SILT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+    const bool fits = read_at_most(file, most, bytes);
     const int cause = ferror(file) ? errno : 0;
     fclose(file);
     if (cause)
         return FAIL(error, SILT_BAD_INPUT, "cannot read %s: %s", path, strerror(cause));
-    return decode(path, text, error);
+    if (!fits)
+        return FAIL(error, SILT_BAD_INPUT, "%s: the file is larger than the limit of %zu MiB", path,
+                    most >> 20);
+    return bytes->failed ? FAIL(error, SILT_NO_MEMORY, "out of memory for %s", path) : SILT_OK;
+}
+
+silt_status file_read_text(const char *path, struct text *text, silt_error *error)
+{
+    TRY(file_read(path, MOST_TEXT_BYTES, text, error));
+    return file_decode(path, text, error);
 }
 
 bool file_write_all(int descriptor, const void *bytes, size_t size)

@@ -3,7 +3,15 @@
 
 #include "base/text.h"
 
-// Reads a text file as UTF-8 with no byte-order mark. UTF-16 with a mark is converted.
+enum {
+    MOST_TEXT_BYTES = 64 << 20
+};
+
+// Refuses a file of more than `most` bytes.
+silt_status file_read(const char *path, size_t most, struct text *bytes, silt_error *error);
+// Turns a file's bytes into UTF-8 with no byte-order mark. UTF-16 with a mark is converted.
+silt_status file_decode(const char *path, struct text *text, silt_error *error);
+// Both, for a file of up to MOST_TEXT_BYTES.
 silt_status file_read_text(const char *path, struct text *text, silt_error *error);
 
 #define PARTIAL_SUFFIX ".partial"

@@ -1,11 +1,14 @@
-// Numbers to and from text. Each call switches its own thread to the C locale and back.
+// Numbers to and from text. A call to the C library switches its thread to the C locale and back.
 #include "base/number.h"
 
+#include <float.h>
 #include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/memory.h"
 
 static locale_t enter_c_locale(void)
 {
@@ -19,16 +22,101 @@ static void leave_c_locale(locale_t previous)
         freelocale(uselocale(previous));
 }
 
-bool number_parse(const char *text, double *value)
+// digits × 10^exponent
+struct decimal {
+    uint64_t digits;
+    int64_t exponent;
+    bool exact; // no digit was left out
+};
+
+static bool is_digit(const char *next, const char *end)
 {
-    // strtod alone would also take "nan", "inf" and hexadecimal.
-    if (!*text || text[strspn(text, "0123456789+-.eE")])
+    return next < end && *next >= '0' && *next <= '9';
+}
+
+static const char *scan_digits(const char *next, const char *end, struct decimal *decimal)
+{
+    for (; is_digit(next, end); next++) {
+        if (decimal->digits < UINT64_MAX / 10)
+            decimal->digits = 10 * decimal->digits + (uint64_t)(*next - '0');
+        else
+            decimal->exact = false;
+    }
+    return next;
+}
+
+static bool scan(const char *next, const char *end, struct decimal *decimal)
+{
+    const char *whole = next + (next < end && (*next == '+' || *next == '-'));
+    next = scan_digits(whole, end, decimal);
+    const bool has_whole = next > whole;
+    if (next < end && *next == '.') {
+        const char *fraction = next + 1;
+        next = scan_digits(fraction, end, decimal);
+        decimal->exponent = fraction - next;
+    }
+    if (!has_whole && decimal->exponent == 0)
+        return false;
+    if (next == end || (*next != 'e' && *next != 'E'))
+        return next == end;
+    const bool negative = ++next < end && *next == '-';
+    next += negative || (next < end && *next == '+');
+    struct decimal power = {0};
+    if (next == end || scan_digits(next, end, &power) != end)
+        return false;
+    if (power.digits < 10000)
+        decimal->exponent += (negative ? -1 : 1) * (int64_t)power.digits;
+    else
+        decimal->exact = false;
+    return true;
+}
+
+// A long double holds the digits and the power exactly, so their product is rounded once. Rounding
+// that to a double is then right, unless it lies halfway between two.
+static bool convert_quickly(const struct decimal *decimal, double *value)
+{
+    static const long double powers[] = {1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,
+                                         1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
+                                         1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L,
+                                         1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+    const size_t power = (size_t)llabs(decimal->exponent);
+    if ((LDBL_MANT_DIG != 64 && LDBL_MANT_DIG != 113) || !decimal->exact || power >= LENGTH(powers))
+        return false;
+    const long double digits = decimal->digits;
+    const long double wide =
+        decimal->exponent < 0 ? digits / powers[power] : digits * powers[power];
+    *value = (double)wide;
+    const long double mirrored = wide + (wide - *value);
+    return wide == *value || mirrored != (double)mirrored;
+}
+
+static bool convert_slowly(const char *text, size_t length, double *value)
+{
+    char *copy = strndup(text, length);
+    if (!copy)
         return false;
     const locale_t previous = enter_c_locale();
-    char *end = NULL;
-    *value = strtod(text, &end);
+    *value = strtod(copy, NULL);
     leave_c_locale(previous);
-    return !*end && isfinite(*value);
+    free(copy);
+    return isfinite(*value);
+}
+
+// strtod alone would also take "nan", "inf" and hexadecimal, and takes several times as long.
+bool number_parse_part(const char *text, size_t length, double *value)
+{
+    struct decimal decimal = {.exact = true};
+    if (!scan(text, text + length, &decimal))
+        return false;
+    if (!convert_quickly(&decimal, value))
+        return convert_slowly(text, length, value);
+    *value = *text == '-' ? -*value : *value;
+    return true;
+}
+
+bool number_parse(const char *text, double *value)
+{
+    return number_parse_part(text, strlen(text), value);
 }
 
 struct number_text number_format(double value)

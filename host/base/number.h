@@ -2,9 +2,11 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 // True if all of `text` is a finite decimal number.
 bool number_parse(const char *text, double *value);
+bool number_parse_part(const char *text, size_t length, double *value);
 
 struct number_text {
     char digits[40];

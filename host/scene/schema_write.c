@@ -114,7 +114,7 @@ static void write_set(struct writer *writer, const struct key *key, const struct
 static void write_items(struct writer *writer, const struct key *key, const struct items *items)
 {
     write_key(writer, key->name);
-    text_add(writer->text, items->count ? "\n" : " []\n");
+    text_add(writer->text, items->count ? "\n" : key->type == KEY_NAMED ? " {}\n" : " []\n");
     for (size_t i = 0; i < items->count; i++) {
         const void *item = (const char *)items->items + i * key->block->size;
         if (key->type == KEY_NAMED) {

@@ -25,6 +25,8 @@ silt_status value_unknown_key(const tree *node, const char *const *names, silt_e
     text_add(&message, "unknown key; ");
     if (strstr(node->name, "\xc2\xa0"))
         text_add(&message, "it has no-break spaces, which YAML does not take for spaces");
+    else if (node->kind == SILT_NOTHING && number_parse(node->name, &(double){0}))
+        text_add(&message, "if it follows a decimal comma, write a point instead");
     else
         text_add_suggestion(&message, node->name, names);
     error_set(error, "%s", text_string(&message));

@@ -2,10 +2,15 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "base/files.h"
 #include "scene/document.h"
 
 enum {
     DEEPEST = 32,
+    MOST_VALUES = 10000000,
+    MOST_KEYS = 10000, // of one map
+    MOST_ANCHORS = 10000,
+    MOST_DIRECTIVES = 100,
     // Aliases may make a document this many nodes larger than its text is long.
     EXPANSION = 1000000
 };
@@ -45,12 +50,32 @@ static const char *scalar_of(const yaml_node_t *node)
     return (const char *)node->data.scalar.value;
 }
 
+// Long text counts as several nodes, and so does a search through many keys.
+static bool spend(struct reader *reader, size_t size)
+{
+    const size_t cost = 1 + size / 64;
+    if (cost > reader->nodes_left)
+        return false;
+    reader->nodes_left -= cost;
+    return true;
+}
+
+static silt_status spend_on(struct reader *reader, const yaml_node_t *node, size_t searched)
+{
+    const size_t length = node->type == YAML_SCALAR_NODE ? node->data.scalar.length : 0;
+    if (!spend(reader, length + searched))
+        return refuse(reader, node->start_mark, "aliases expand to over a million values", "");
+    if (length && strlen(scalar_of(node)) != length)
+        return refuse(reader, node->start_mark, "this text has a zero byte in it", "");
+    return SILT_OK;
+}
+
 // A merged key gives way to one that the map has already.
 static silt_status convert_pairs(struct reader *reader, int index, int depth, tree *map,
                                  bool merged)
 {
     const yaml_node_t *node = yaml_document_get_node(&reader->document, index);
-    if (depth > DEEPEST || reader->nodes_left-- == 0)
+    if (depth > DEEPEST || !spend(reader, 0))
         return refuse(reader, node->start_mark, "merge keys nest or expand too far", "");
     if (merged && node->type == YAML_SEQUENCE_NODE) {
         for (const int *item = node->data.sequence.items.start;
@@ -67,6 +92,9 @@ static silt_status convert_pairs(struct reader *reader, int index, int depth, tr
         const yaml_node_t *key = yaml_document_get_node(&reader->document, pair->key);
         if (key->type != YAML_SCALAR_NODE)
             return refuse(reader, key->start_mark, "a key must be a plain name", "");
+        if (map->count == MOST_KEYS)
+            return refuse(reader, key->start_mark, "a map may have at most 10000 keys", "");
+        TRY(spend_on(reader, key, merged ? map->count : 0));
         const bool merging = strcmp(scalar_of(key), "<<") == 0;
         const bool repeated = merging ? merge != 0 : tree_find(map, scalar_of(key)) != NULL;
         if (repeated && (merging || !merged))
@@ -96,8 +124,7 @@ static silt_status convert(struct reader *reader, int index, int depth, tree *pa
     const yaml_node_t *node = yaml_document_get_node(&reader->document, index);
     if (depth > DEEPEST)
         return refuse(reader, node->start_mark, "this nests more than 32 deep", "");
-    if (reader->nodes_left-- == 0)
-        return refuse(reader, node->start_mark, "aliases expand to over a million values", "");
+    TRY(spend_on(reader, node, 0));
     tree *added = add_node(parent, key ? scalar_of(key) : NULL, node);
     if (!added)
         return FAIL_MEMORY(reader->error);
@@ -139,6 +166,62 @@ static silt_status refuse_syntax(const struct reader *reader, const yaml_parser_
     return status;
 }
 
+struct tally {
+    int depth;
+    size_t values;
+    size_t anchors;
+};
+
+// NULL while no limit is passed.
+static const char *count_event(struct tally *tally, const yaml_event_t *event)
+{
+    const yaml_event_type_t type = event->type;
+    const bool opens = type == YAML_MAPPING_START_EVENT || type == YAML_SEQUENCE_START_EVENT;
+    tally->depth += opens - (type == YAML_MAPPING_END_EVENT || type == YAML_SEQUENCE_END_EVENT);
+    tally->values += opens || type == YAML_SCALAR_EVENT || type == YAML_ALIAS_EVENT;
+    tally->anchors += (type == YAML_SCALAR_EVENT && event->data.scalar.anchor) ||
+                      (type == YAML_MAPPING_START_EVENT && event->data.mapping_start.anchor) ||
+                      (type == YAML_SEQUENCE_START_EVENT && event->data.sequence_start.anchor);
+    if (tally->depth > DEEPEST + 1)
+        return "this nests more than 32 deep";
+    if (tally->anchors > MOST_ANCHORS)
+        return "a scene may have at most 10000 anchors";
+    return tally->values > MOST_VALUES
+               ? "a scene may have at most ten million keys and values; put particles in a file"
+               : NULL;
+}
+
+// libyaml's time goes as the square of the depth, of the anchors and of the directives, so those
+// are counted before it loads anything.
+static silt_status check_limits(const struct reader *reader, const char *text)
+{
+    size_t directives = 0;
+    if (strlen(text) > MOST_TEXT_BYTES)
+        return refuse(reader, (yaml_mark_t){0}, "the text is larger than the limit of 64 MiB", "");
+    for (const char *next = strchr(text, '%'); next; next = strchr(next + 1, '%'))
+        directives += strncmp(next, "%TAG", 4) == 0;
+    if (directives > MOST_DIRECTIVES)
+        return refuse(reader, (yaml_mark_t){0}, "a scene may have at most 100 %TAG lines", "");
+
+    yaml_parser_t parser;
+    if (!yaml_parser_initialize(&parser))
+        return FAIL_MEMORY(reader->error);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
+    struct tally tally = {0};
+    silt_status status = SILT_OK;
+    yaml_event_t event;
+    // Loading reports any mistake of syntax.
+    for (bool more = true; more && status == SILT_OK && yaml_parser_parse(&parser, &event);) {
+        const char *breach = count_event(&tally, &event);
+        if (breach)
+            status = refuse(reader, event.start_mark, breach, "");
+        more = event.type != YAML_STREAM_END_EVENT;
+        yaml_event_delete(&event);
+    }
+    yaml_parser_delete(&parser);
+    return status;
+}
+
 // Adds each document that has any content to a list.
 static silt_status read_documents(struct reader *reader, yaml_parser_t *parser, const char *text,
                                   tree *list)
@@ -163,6 +246,7 @@ silt_status document_parse(const char *text, struct origin origin, tree **root, 
 {
     struct reader reader = {
         .origin = origin, .nodes_left = EXPANSION + strlen(text), .error = error};
+    TRY(check_limits(&reader, text));
     yaml_parser_t parser;
     tree *list = tree_create(SILT_LIST);
     if (!list || !yaml_parser_initialize(&parser)) {
