@@ -16,6 +16,8 @@ LAYERS = [
     [{"analysis"}, {"render", "export", "surface"}],
     [{"api"}],
 ]
+# A frame can start a run.
+ALSO_VISIBLE = {"import": {"store"}}
 LIBRARY_USERS = {"CL/cl.h": "device", "hdf5.h": "store", "yaml.h": "scene"}
 LIBRARY_USERS |= dict.fromkeys(["embree3/rtcore.h", "png.h", "ft2build.h"], "render")
 LIBRARY_USERS["assimp/cimport.h"] = "import"
@@ -30,7 +32,7 @@ def visible_from(folder: str) -> set[str]:
     for layer in LAYERS:
         for group in layer:
             if folder in group:
-                return below | group
+                return below | group | ALSO_VISIBLE.get(folder, set())
         below = below.union(*layer)
     return set()
 

@@ -15,6 +15,7 @@ names = [
   'csv',
   'drag',
   'emit',
+  'import',
   'mesh',
   'motion',
   'neighbors',
@@ -29,3 +30,5 @@ foreach name : names
 endforeach
 
 executable('scene_keys', 'scene_keys.c', dependencies: core_dependency)
+
+subdir('fuzz')

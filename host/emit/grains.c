@@ -53,10 +53,10 @@ static double water_of(const struct particles *particles, size_t i)
 
 static silt_status check_water(const struct source *source, silt_error *error)
 {
-    const struct material *material = source->material;
-    const double limit =
-        most_water(material) * (1 + 1e-6); // a file may hold it in single precision
     for (size_t i = 0; i < source->particles->count; i++) {
+        const struct material *material = source_material(source, i);
+        const double limit =
+            most_water(material) * (1 + 1e-6); // a file may hold it in single precision
         const double water = fmax(water_of(source->particles, i),
                                   source->emitter->attributes.values[FIELD_WATER][1]);
         if (water > limit && !material->water.node)
@@ -92,8 +92,8 @@ static silt_status complete_sizes(const struct source *source, silt_error *error
         if (!given(*grain))
             *grain = *radius / water;
         if (!given(*mass))
-            *mass = source->material->density * exp(1 - water) * 4 * M_PI / 3 * *grain * *grain *
-                    *grain;
+            *mass = source_material(source, i)->density * exp(1 - water) * 4 * M_PI / 3 * *grain *
+                    *grain * *grain;
         if (!isnormal(*mass))
             return REJECT(place_of(source, FIELD_RADIUS, i), error,
                           "a radius of %g gives a mass out of range", *radius);
@@ -152,11 +152,14 @@ silt_status grains_complete(const struct source *source, silt_error *error)
     TRY(apply_attributes(source, error));
     for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
         TRY(particles_add_field(particles, needed[i], FIELDS[needed[i]].width, error));
-    if (source->material->water.node)
+    bool wet = source->emitter->material && source->material->water.node;
+    for (size_t i = 0; i < particles->count && !source->emitter->material; i++)
+        wet |= source_material(source, i)->water.node != NULL;
+    if (wet)
         TRY(particles_add_field(particles, FIELD_WATER, 1, error));
     TRY(check_water(source, error));
     TRY(complete_sizes(source, error));
-    for (size_t i = 0; i < particles->count; i++)
+    for (size_t i = 0; i < particles->count && source->emitter->material; i++)
         *particles_row(particles, FIELD_SPECIES, i) = source->emitter->species;
     normalize_orientations(particles);
     if (source->emitter->temperature > 0 && particles->count > 1)

@@ -15,6 +15,15 @@ struct source {
     struct particles *particles;
 };
 
+// A row's: the emitter's, unless a file gave it another.
+static inline const struct material *source_material(const struct source *source, size_t row)
+{
+    if (source->emitter->material)
+        return source->material;
+    return (const struct material *)source->emission->scene->materials.items +
+           (size_t)*particles_row(source->particles, FIELD_SPECIES, row);
+}
+
 // Each gives the rows their positions, and whatever else it knows of them.
 silt_status lattice_emit(const struct source *source, silt_error *error);
 silt_status fill_emit(const struct source *source, silt_error *error);

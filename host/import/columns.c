@@ -1,52 +1,50 @@
 // Matches column names to the field table.
 #include "import/columns.h"
 
-#include <ctype.h>
-#include <string.h>
-#include <strings.h>
-
-#include "model/fields.h"
-
-static int component_named(char letter, const char *letters)
+static int component_named(char letter, const char *const *letters)
 {
-    const char *found = letter ? strchr(letters, tolower((unsigned char)letter)) : NULL;
-    return found ? (int)(found - letters) : -1;
+    return span_index((struct span){&letter, 1}, letters);
 }
 
 // The component that follows a vector's name, or -1.
-static int component_in(const char *suffix)
+static int component_in(struct span suffix)
 {
-    const size_t length = strlen(suffix);
-    if (length == 1 || (length == 2 && strchr("_. ", *suffix)))
-        return component_named(suffix[length - 1], "xyzw");
-    if (length == 3 && suffix[0] == '[' && suffix[2] == ']')
-        return component_named(suffix[1], "0123");
+    const char *text = suffix.start;
+    if (suffix.length == 1 || (suffix.length == 2 && strchr("_. ", *text)))
+        return component_named(text[suffix.length - 1], (const char *[]){"x", "y", "z", "w", NULL});
+    if (suffix.length == 3 && text[0] == '[' && text[2] == ']')
+        return component_named(text[1], (const char *[]){"0", "1", "2", "3", NULL});
     return -1;
 }
 
-static int match(const char *name, const char *prefix, int width)
+static int match(struct span name, const char *prefix, int width)
 {
-    if (!prefix || strncasecmp(name, prefix, strlen(prefix)) != 0)
+    const size_t length = prefix ? strlen(prefix) : SIZE_MAX;
+    if (length > name.length || !span_is((struct span){name.start, length}, prefix))
         return -1;
-    const char *suffix = name + strlen(prefix);
+    const struct span suffix = {name.start + length, name.length - length};
     // "px" is momentum in other programs, so Houdini's P needs its separator.
-    if (strcmp(prefix, "P") == 0 && strlen(suffix) < 2)
+    if (strcmp(prefix, "P") == 0 && suffix.length < 2)
         return -1;
-    const int component = width == 1 ? (*suffix ? -1 : 0) : component_in(suffix);
+    const int component = width == 1 ? (suffix.length ? -1 : 0) : component_in(suffix);
     return component < width ? component : -1;
 }
 
-struct column column_named(const char *name)
+struct target column_named(struct span name)
 {
-    if (strlen(name) == 1 && component_named(*name, "xyz") >= 0)
-        return (struct column){FIELD_POSITION, component_named(*name, "xyz")};
+    if (name.length == 1 && match(name, "", 3) >= 0)
+        return (struct target){FIELD_POSITION, match(name, "", 3)};
+    if (match(name, "image", 3) >= 0)
+        return (struct target){TARGET_IMAGE, match(name, "image", 3)};
+    if (span_is(name, "species") || span_is(name, "material"))
+        return (struct target){FIELD_SPECIES};
     for (int field = 0; field < FIELD_COUNT; field++) {
         const struct field_info *info = &FIELDS[field];
         int component = match(name, info->name, info->width);
         if (component < 0)
             component = match(name, info->alias, info->width);
         if (component >= 0 && info->traits & TRAIT_SETTABLE)
-            return (struct column){field, component};
+            return (struct target){field, component};
     }
-    return (struct column){-1, 0};
+    return (struct target){TARGET_UNKNOWN};
 }

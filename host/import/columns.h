@@ -1,10 +1,24 @@
 // The names that a table's columns may have.
 #pragma once
 
-struct column {
-    int field; // -1 if the name is no attribute's
+#include "import/input.h"
+#include "model/fields.h"
+
+// What a column may hold that is no field.
+enum {
+    TARGET_NEEDLESS = -2, // it is known, and adds nothing
+    TARGET_UNKNOWN = -1,
+    TARGET_IMAGE = FIELD_COUNT,
+    TARGET_MOMENTUM,
+    TARGET_DIAMETER,
+    TARGET_DENSITY,
+    TARGET_COUNT
+};
+
+struct target {
+    int field; // or one of the above
     int component;
 };
 
-// Knows "mass", "x", "vx", "dragshape_x", "P.x" and "P[0]", in any letter case.
-struct column column_named(const char *name);
+// Knows "mass", "x", "vx", "dragshape_x", "P.x", "P[0]", "image_x" and "species", in any case.
+struct target column_named(struct span name);

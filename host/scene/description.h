@@ -210,6 +210,7 @@ struct emitter {
     double axis[3];
     double count;
     struct file_keys file;
+    double frame;
     struct clump_keys clump;
 };
 

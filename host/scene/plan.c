@@ -42,6 +42,8 @@ static silt_status link_materials(struct description *scene, silt_error *error)
     struct emitter *emitters = scene->emitters.items;
     for (struct emitter *emitter = emitters; emitter < emitters + scene->emitters.count;
          emitter++) {
+        if (!emitter->material && scene->materials.count > 1 && emitter->type == EMITTER_FILE)
+            continue; // the file says
         if (!emitter->material && scene->materials.count > 1)
             return REJECT(emitter->node, error,
                           "the key 'material' is missing, and there are several");
@@ -68,6 +70,7 @@ static silt_status compile(const silt_scene *source, struct description *scene, 
     TRY(population_emit(scene, plan, error));
     TRY(presets_scale(scene, plan, error));
     TRY(materials_compile(scene, plan, error));
+    TRY(inherited_settle(scene, plan, error));
     TRY(population_compile(scene, plan, error));
     double safe_step = 0;
     TRY(stability_compile(scene, plan, &safe_step, error));

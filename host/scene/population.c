@@ -5,6 +5,23 @@
 #include "model/grain.h"
 #include "scene/stages.h"
 
+static void note_volumes(const struct particles *particles, struct plan *plan)
+{
+    double volumes[MOST_MATERIALS] = {0};
+    double counts[MOST_MATERIALS] = {0};
+    for (size_t i = 0; i < particles->count; i++) {
+        const int m = (int)*particles_row(particles, FIELD_SPECIES, i);
+        volumes[m] += ball_volume(*particles_row(particles, FIELD_RADIUS, i));
+        counts[m]++;
+    }
+    for (int m = 0; m < MOST_MATERIALS; m++) {
+        if (volumes[m] > plan->largest_volumes[m]) {
+            plan->largest_volumes[m] = volumes[m];
+            plan->grain_diameters[m] = cbrt(volumes[m] / counts[m] / ball_volume(0.5));
+        }
+    }
+}
+
 // Joins all that is born at time 0 into the first batch.
 static silt_status emit_drop(const struct emission *emission, size_t index, size_t drop,
                              struct plan *plan, silt_error *error)
@@ -13,14 +30,7 @@ static silt_status emit_drop(const struct emission *emission, size_t index, size
     struct batch *first = plan->batches;
     struct batch *batch = &plan->batches[plan->batch_count++];
     TRY(emit_batch(emission, index, drop, batch, error));
-    double volume = 0;
-    for (size_t i = 0; i < batch->particles.count; i++)
-        volume += ball_volume(*particles_row(&batch->particles, FIELD_RADIUS, i));
-    if (volume > plan->largest_volumes[emitter->species]) {
-        plan->largest_volumes[emitter->species] = volume;
-        plan->grain_diameters[emitter->species] =
-            cbrt(volume / (double)batch->particles.count / ball_volume(0.5));
-    }
+    note_volumes(&batch->particles, plan);
     if (batch->at > 0)
         return SILT_OK;
     size_t skipped = 0;
@@ -71,6 +81,12 @@ static silt_status store(struct particles *particles, enum field field, size_t i
     return SILT_OK;
 }
 
+static double own_or(const struct particles *particles, enum field field, size_t i, double fallback)
+{
+    return particles->values[field] ? given_or(*particles_row(particles, field, i), fallback)
+                                    : fallback;
+}
+
 static silt_status apply_substance(const struct model *model, struct particles *particles, size_t i,
                                    silt_error *error)
 {
@@ -78,12 +94,18 @@ static silt_status apply_substance(const struct model *model, struct particles *
     const double water = given_or(*particles_get(particles, FIELD_WATER, i), 1);
     const double radius = *particles_row(particles, FIELD_RADIUS, i);
     const double mass = *particles_row(particles, FIELD_MASS, i);
-    const double epsilon = substance_epsilon(substance, water, radius);
+    // A grain from a frame has a past.
+    const double phase = own_or(particles, FIELD_PHASE, i,
+                                water < substance->bonds.set_below ? PHASE_SETTING : PHASE_WET);
+    const double epsilon = substance_epsilon(substance, water, radius) *
+                           (phase == PHASE_DUST ? model->erosion.dust_cohesion : 1);
     TRY(store(particles, FIELD_VISCOSITY, i,
-              (substance->viscosity + substance->viscous_rate * mass) * water, error));
+              (substance->viscosity +
+               substance->viscous_rate * own_or(particles, FIELD_BIRTH_MASS, i, mass)) *
+                  own_or(particles, FIELD_BIRTH_WATER, i, water),
+              error));
     TRY(store(particles, FIELD_EPSILON, i, epsilon, error));
-    TRY(store(particles, FIELD_PHASE, i,
-              water < substance->bonds.set_below ? PHASE_SETTING : PHASE_WET, error));
+    TRY(store(particles, FIELD_PHASE, i, phase, error));
     return store(particles, FIELD_DAMPING, i,
                  substance_damping(substance, &model->pair, epsilon, radius, mass), error);
 }
@@ -158,10 +180,13 @@ static silt_status conform(const struct model *model, struct particles *particle
     static const enum field copies[][2] = {{FIELD_REST, FIELD_POSITION},
                                            {FIELD_BIRTH_WATER, FIELD_WATER},
                                            {FIELD_BIRTH_MASS, FIELD_MASS}};
-    for (size_t k = 0; k < LENGTH(copies); k++)
-        if (model_uses(model, copies[k][0]) && model_uses(model, copies[k][1]))
-            memcpy(particles->values[copies[k][0]], particles->values[copies[k][1]],
-                   particles->count * (size_t)model->width[copies[k][0]] * sizeof(double));
+    for (size_t k = 0; k < LENGTH(copies); k++) {
+        double *to = particles->values[copies[k][0]];
+        const double *from = particles->values[copies[k][1]];
+        for (size_t i = 0; to && from && i < particles->count * (size_t)model->width[copies[k][0]];
+             i++)
+            to[i] = given_or(to[i], from[i]);
+    }
     // Until it is measured, so that erosion does not take a newborn lump for all surface.
     for (size_t i = 0; i < particles->count && model->needs.soaking; i++)
         *particles_row(particles, FIELD_EXPOSED, i) =

@@ -65,6 +65,13 @@ static double water_at(const struct material *material, double wetness)
     return 1 + wetness * (material->water.max - 1);
 }
 
+bool presets_birth_water(const struct material *material, double range[2])
+{
+    for (int end = 0; end < 2 && material->preset >= 0; end++)
+        range[end] = water_at(material, BIRTH_WETNESS[material->preset][end]);
+    return material->preset >= 0;
+}
+
 void presets_begin(struct description *scene)
 {
     struct material *materials = scene->materials.items;
@@ -77,12 +84,9 @@ void presets_begin(struct description *scene)
     struct emitter *emitters = scene->emitters.items;
     for (struct emitter *emitter = emitters; emitter < emitters + scene->emitters.count;
          emitter++) {
-        const struct material *material = &materials[emitter->species];
         double *water = emitter->attributes.values[FIELD_WATER];
-        if (material->preset < 0 || given(water[0]))
-            continue;
-        for (int end = 0; end < 2; end++)
-            water[end] = water_at(material, BIRTH_WETNESS[material->preset][end]);
+        if (emitter->material && !given(water[0]))
+            presets_birth_water(&materials[emitter->species], water);
     }
 }
 

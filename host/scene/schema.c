@@ -64,7 +64,7 @@ static const struct block POINT_BLOCK = {"points", sizeof(struct OWNER), POINT_K
 static const struct key EMITTER_KEYS[] = {
     {KEY(type, KEY_CHOICE), "What it emits.", .required = true,
         NAMES("points", "lattice", "box", "sphere", "cylinder", "file", "mesh", "clump")},
-    {KEY(material, KEY_NAME), "The material's name. It may be left out unless there are several."},
+    {KEY(material, KEY_NAME), "The material's name. It may be left out if there is only one, or if a file gives each particle's."},
     {KEY(at, KEY_NUMBER), "It fires on the first step at or after this time.", "0", AT_LEAST(0)},
     {KEY(temperature, KEY_NUMBER), "Adds random velocities with no net momentum and Σmv² = (3N − 3)·T.", AT_LEAST(0)},
     {KEY(attributes, KEY_ATTRIBUTES), "For every particle. A scalar given as `[low, high]` is drawn uniformly."},
@@ -86,10 +86,12 @@ static const struct key EMITTER_KEYS[] = {
     {KEY(axis, KEY_VECTOR), "Its direction.", "[0, 0, 1]", .only = ONLY(CYLINDER)},
     {KEY(count, KEY_INTEGER), "How many grains. With no radius, they are sized to fill the shape; with "
         "one, they spread through it.", BETWEEN(0, MOST_PARTICLES), .only = FILLS},
-    {KEY_IN(file, path, KEY_PATH), "A CSV file, whose columns win over the emitter's attributes, or a closed mesh. "
-        "It is relative to the scene.", .only = FILES, .required = true},
+    {KEY_IN(file, path, KEY_PATH), "A [file of particles](import.md) or a run's folder, whose values win over the emitter's "
+        "attributes, or a closed mesh. It is relative to the scene.", .only = FILES, .required = true},
     {KEY_IN(file, scale, KEY_NUMBER), "Multiplies the file's lengths.", "1", POSITIVE, .only = FILES},
     {KEY_IN(file, up, KEY_CHOICE), "The file's axis that points up.", "z", NAMES("z", "y"), .only = FILES},
+    {KEY(frame, KEY_INTEGER), "Which frame of a run or a trajectory, from 0. Negative numbers count from the end. "
+        "By default, the last.", BETWEEN(-MOST_STEPS, MOST_STEPS), .only = ONLY(FILE)},
     {KEY_IN(clump, drops, KEY_INTEGER), "How many clumps.", "1", BETWEEN(1, 100000), .only = ONLY(CLUMP)},
     {KEY_IN(clump, interval, KEY_NUMBER), "The time from one to the next.", "0", AT_LEAST(0), .only = ONLY(CLUMP)},
     {KEY_IN(clump, spread, KEY_NUMBER), "How far to the side of `center` they may fall. By default 0 for one clump, and "

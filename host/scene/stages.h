@@ -6,6 +6,8 @@
 
 // presets.c: the parts of the presets that emitters need.
 void presets_begin(struct description *scene);
+// The water that grains get unless they are given any. False with no preset.
+bool presets_birth_water(const struct material *material, double range[2]);
 
 // setting.c: gravity, space and the pair law.
 silt_status setting_compile(struct description *scene, struct model *model, silt_error *error);
@@ -21,6 +23,9 @@ silt_status presets_scale(struct description *scene, const struct plan *plan, si
 
 // materials.c: the substances, rain, erosion and fracture, and what they need of a back end.
 silt_status materials_compile(struct description *scene, struct plan *plan, silt_error *error);
+
+// inherited.c: keeps those of the phases and bonds from a frame that the materials allow.
+silt_status inherited_settle(const struct description *scene, struct plan *plan, silt_error *error);
 
 // population.c: gives the grains their materials' properties, and settles which fields the scene
 // uses.

@@ -12,7 +12,8 @@
 
 enum {
     SINK_VALUES = 1 << 15,
-    WIDEST_OUTPUT = 6
+    WIDEST_OUTPUT = 6,
+    REST_RATIO_SINK = BOND_OUTPUTS
 };
 
 // One array on its way to the file.
@@ -34,7 +35,7 @@ struct writer {
     struct backend *backend;
     const struct draft *draft;
     int cause; // the errno of the first write that failed
-    struct sink sinks[BOND_OUTPUTS];
+    struct sink sinks[BOND_OUTPUTS + 1];
     double rows[STATE_CHUNK * WIDEST_OUTPUT];
     int32_t *labels;            // fragments or ids
     struct particles particles; // what the bonds' strain and strength follow from
@@ -117,6 +118,7 @@ static silt_status write_bond(const struct bond *bond, void *context, silt_error
     struct sink *sinks = writer->sinks;
     for (int end = 0; end < 2; end++)
         pour(writer, &sinks[BOND_PAIRS], writer->labels[bond->rows[end]]);
+    pour(writer, &sinks[REST_RATIO_SINK], bond->ratio);
     if (sinks[BOND_STRAIN].place)
         pour(writer, &sinks[BOND_STRAIN], bond_strain(writer->model, &writer->particles, bond));
     if (sinks[BOND_STRENGTH].place)
@@ -155,6 +157,8 @@ static silt_status write_all(struct writer *writer, const struct array_places *p
         TRY(field == FIELD_FRAGMENT ? write_fragments(writer, error)
                                     : write_field(writer, field, error));
     }
+    aim(writer, &writer->sinks[REST_RATIO_SINK], places->rest_ratios,
+        frame_value_bytes(writer->model, FIELD_WATER), false);
     if (places->bonds[BOND_PAIRS])
         TRY(write_bonds(writer, places->bonds, error));
     for (size_t k = 0; k < LENGTH(writer->sinks); k++)

@@ -10,6 +10,7 @@ struct array_places {
     off_t fields[FIELD_COUNT];
     off_t images;
     off_t bonds[BOND_OUTPUTS];
+    off_t rest_ratios;
 };
 
 silt_status arrays_write(const struct model *model, struct backend *backend,

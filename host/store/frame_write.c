@@ -229,6 +229,8 @@ static struct array_places reserve_arrays(struct image *image, const struct mode
         image_close(image, image_add_group(image, image->file, "connectivity"));
         places.bonds[BOND_PAIRS] = image_reserve(image, bond_paths[BOND_PAIRS], H5T_NATIVE_INT64, 2,
                                                  bonds, "/particles/all");
+        places.rest_ratios = image_reserve(image, "/connectivity/bond_rest_ratio",
+                                           type_of(model, FIELD_WATER), 1, bonds, NULL);
     }
     for (int k = BOND_STRAIN; k < BOND_OUTPUTS; k++)
         if (model->output.bonds[k])
@@ -273,7 +275,7 @@ double frame_estimate_bytes(const struct model *model, double count, size_t scen
     double fixed = 28000 + (double)scene_length; // HDF5's own structures
     for (int k = 0; k < BOND_OUTPUTS; k++)       // about five bonds to a grain, once it has set
         each += 5 * model->output.bonds[k] *
-                (k == BOND_PAIRS ? 16 : frame_value_bytes(model, FIELD_WATER));
+                ((k == BOND_PAIRS ? 16 : 0) + frame_value_bytes(model, FIELD_WATER));
     for (const struct obstacle *obstacle = model->obstacles;
          obstacle < model->obstacles + model->obstacle_count; obstacle++)
         fixed += (double)(24 * obstacle->shown.vertex_count + 12 * obstacle->shown.triangle_count);

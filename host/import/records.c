@@ -1,0 +1,147 @@
+// Splits CSV into records and cells, and finds its header.
+#include "import/records.h"
+
+enum {
+    MOST_TITLE_LINES = 50
+};
+
+static bool is_padding(char letter, char separator)
+{
+    return (letter == ' ' || letter == '\t') && (letter != separator || separator == ' ');
+}
+
+// The quote that closes the one at `open`, or NULL.
+static const char *closing_quote(const struct input *input, const char *open)
+{
+    const char *end = input->end - open > LONGEST_LINE ? open + LONGEST_LINE : input->end;
+    for (const char *next = open + 1; next < end; next += 2) {
+        next = memchr(next, '"', (size_t)(end - next));
+        if (!next || next[1] != '"')
+            return next;
+    }
+    return NULL;
+}
+
+static silt_status read_cell(struct input *input)
+{
+    const char separator = input->separator;
+    const char *start = input->at.next;
+    while (is_padding(*start, separator))
+        start++;
+    const char *close = *start == '"' ? closing_quote(input, start) : start;
+    if (!close)
+        return REFUSE(input, "a quote is never closed");
+    for (const char *c = start; c < close; c++)
+        input->at.lines += *c == '\n' || (*c == '\r' && c[1] != '\n');
+    const char *end = close;
+    while (*end != separator && (unsigned char)*end > '\r')
+        end++;
+    if (*end != separator)
+        end += strcspn(end, (const char[]){'\r', '\n', separator, separator == ' ' ? '\t' : 0, 0});
+    input->at.next = end;
+    struct span cell = span_trim((struct span){start, (size_t)(end - start)});
+    if (close > start && cell.start + cell.length == close + 1)
+        cell = span_trim((struct span){start + 1, cell.length - 2});
+    if (input->count == MOST_COLUMNS)
+        return REFUSE(input, "there are more than %d columns", MOST_COLUMNS);
+    input->cells[input->count++] = cell;
+    return SILT_OK;
+}
+
+static silt_status read_record(struct input *input)
+{
+    const char *start = input->at.next;
+    input->line = input->at.lines + 1;
+    input->count = 0;
+    TRY(read_cell(input));
+    while (*input->at.next && *input->at.next != '\r' && *input->at.next != '\n') {
+        input->at.next++;
+        TRY(read_cell(input));
+    }
+    input->text = (struct span){start, (size_t)(input->at.next - start)};
+    if (input->text.length > LONGEST_LINE)
+        return REFUSE(input, "this line is longer than the limit of %d MiB", LONGEST_LINE >> 20);
+    if (input->separator == ' ' && input->count > 1 && !input->cells[input->count - 1].length)
+        input->count--;
+    input_end_line(input);
+    return SILT_OK;
+}
+
+// NumPy marks its header as a comment.
+static void drop_comment_mark(struct input *input)
+{
+    struct span *first = input->cells;
+    while (first->length && *first->start == '#')
+        *first = span_trim((struct span){first->start + 1, first->length - 1});
+    if (input->separator == ' ' && !first->length)
+        memmove(first, first + 1, --input->count * sizeof *first);
+}
+
+static bool find_line(struct input *input, const struct heading *heading, const char *separators,
+                      int least)
+{
+    const struct place top = input->at;
+    while (input->at.lines < MOST_TITLE_LINES && input->at.next < input->end) {
+        const struct place start = input->at;
+        if (input_line(input) != SILT_OK)
+            break;
+        const struct place next = input->at;
+        for (const char *separator = separators; *separator; separator++) {
+            input->at = start;
+            input->separator = *separator;
+            if (read_record(input) != SILT_OK)
+                continue;
+            drop_comment_mark(input);
+            if (heading->count(input, heading->context) >= least)
+                return true;
+        }
+        input->at = next;
+    }
+    input->at = top;
+    input->separator = ' ';
+    input->line = 1;
+    return false;
+}
+
+// Spaces come late, since a title may well have the names among its words.
+bool records_find_header(struct input *input, const struct heading *heading)
+{
+    return find_line(input, heading, ",;\t", heading->needed) ||
+           find_line(input, heading, ",;\t", 2) || find_line(input, heading, " ", heading->needed);
+}
+
+static bool is_blank_from(const struct input *input, size_t first)
+{
+    for (size_t i = first; i < input->count; i++)
+        if (input->cells[i].length)
+            return false;
+    return true;
+}
+
+// A row whose first cell is "#N/A" or "#1" is no comment. A spreadsheet pads one with empty cells.
+static bool is_comment(const struct input *input, size_t width)
+{
+    const struct span first = input->cells[0];
+    if (!first.length || *first.start != '#')
+        return false;
+    return input->count < width || is_blank_from(input, 1) ||
+           (input->separator == ' ' && (first.length == 1 || input->count > width));
+}
+
+silt_status records_next(struct input *input, size_t width, size_t wanted)
+{
+    do {
+        input->count = 0;
+        if (input->at.next == input->end)
+            return SILT_OK;
+        TRY(read_record(input));
+    } while (is_blank_from(input, 0) || is_comment(input, width));
+    // With spaces, a gap in a row would shift the values after it.
+    if (input->count < (input->separator == ' ' ? width : wanted) || !is_blank_from(input, width))
+        return REFUSE(input, "this row has %zu values, and the header has %zu", input->count,
+                      width);
+    while (input->count < width)
+        input->cells[input->count++] = span_of("");
+    input->count = width;
+    return SILT_OK;
+}

@@ -1,0 +1,19 @@
+// The records of a CSV file, in the dialects that spreadsheets save.
+#pragma once
+
+#include "import/input.h"
+
+// What a header should name.
+struct heading {
+    int (*count)(const struct input *input, const void *context); // how many the cells have of it
+    const void *context;
+    int needed;
+};
+
+// Finds the header and the separator, and leaves the names in the cells. With no line that has all
+// that is needed, it is the first that has two of them. If there is none, `input` stays as it was.
+bool records_find_header(struct input *input, const struct heading *heading);
+
+// Reads the next row that is no comment and not blank, and checks it against the header's `width`.
+// The cells from `wanted` on may be left off, and are then empty. There are none at the end.
+silt_status records_next(struct input *input, size_t width, size_t wanted);
