@@ -5,7 +5,7 @@
 # shellcheck disable=SC2034  # read by the scripts that source this
 BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config ocl-icd-opencl-dev pocl-opencl-icd
     libhdf5-dev libyaml-dev libembree-dev libpng-dev libfreetype-dev libfontconfig-dev
-    fonts-dejavu-core libassimp-dev libqhull-dev)
+    fonts-dejavu-core libassimp-dev libqhull-dev zlib1g-dev)
 
 say() {
     printf '\n== %s\n' "$*" >&2

@@ -81,7 +81,7 @@ def test_a_run_is_replaced_only_on_request_and_other_files_never(flight, out):
     assert contents(out) == before
     silt("run", flight, "-o", out, "--overwrite", *overrides("time.steps=0"))
     names = {"frame_000000.h5", "frame_notes.h5", "observables.csv", "run.xdmf", "scene.yaml"}
-    assert set(contents(out)) == names
+    assert set(contents(out)) == names | {"checkpoint.h5"}
 
 
 def test_a_users_own_scene_yaml_is_never_replaced(flight, tmp_path):

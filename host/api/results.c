@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "api/settings.h"
+#include "api/simulation.h"
 #include "export/export.h"
 #include "render/render.h"
 
@@ -49,11 +50,7 @@ static const struct setting EXPORT_SETTINGS[] = {
 static silt_status begin(struct series *series, const char *path, struct frame_range range,
                          const silt_options *options, tree *report, silt_error *error)
 {
-    if (options && options->size != sizeof *options)
-        return FAIL(error, SILT_BAD_INPUT,
-                    "the options were not set up with this version's SILT_OPTIONS_INIT");
-    if (options)
-        series->options = *options;
+    TRY(options_read(options, &series->options, error));
     series->files = tree_add(report, "files", SILT_LIST);
     return series_open(series, path, range, error);
 }

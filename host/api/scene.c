@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "pipeline/pipeline.h"
 #include "scene/plan.h"
-#include "store/frame.h"
+#include "store/checkpoint.h"
 
 // Absolute, so that the resolved scene finds its files from anywhere.
 static char *folder_of(const char *name)
@@ -89,6 +89,9 @@ static void describe_plan(struct plan *plan, tree *root)
     tree_add_number(
         root, "disk_bytes",
         ceil(frames * frame_estimate_bytes(model, written / frames, strlen(plan->text))));
+    tree_add_number(
+        root, "checkpoint_bytes",
+        ceil(checkpoint_estimate_bytes(model, count) + pipeline_estimate_memory(model)));
     tree_attach(root, "warnings", plan->warnings);
     plan->warnings = NULL;
 }

@@ -14,24 +14,41 @@ void simulation_warn(const silt_simulation *simulation, const char *message)
         simulation->options.warning(message, simulation->options.context);
 }
 
-static silt_status adopt_options(silt_simulation *simulation, const silt_options *options,
-                                 silt_error *error)
+silt_status options_read(const silt_options *given, silt_options *options, silt_error *error)
 {
-    if (options && options->size != sizeof *options)
+    *options = (silt_options)SILT_OPTIONS_INIT;
+    if (!given)
+        return SILT_OK;
+    if (given->size != sizeof *given && given->size != offsetof(silt_options, checkpoint_seconds))
         return FAIL(error, SILT_BAD_INPUT,
                     "the options were not set up with this version's SILT_OPTIONS_INIT");
-    simulation->options = options ? *options : (silt_options)SILT_OPTIONS_INIT;
-    simulation->device = strdup(options && options->device ? options->device : "auto");
-    return simulation->device ? SILT_OK : FAIL_MEMORY(error);
+    memcpy(options, given, given->size);
+    options->size = sizeof *options;
+    if (!(options->checkpoint_seconds >= 0))
+        return FAIL(error, SILT_BAD_INPUT, "the options' checkpoint_seconds cannot be %g",
+                    options->checkpoint_seconds);
+    return SILT_OK;
 }
 
-static silt_status open_backend(silt_simulation *simulation, silt_error *error)
+static silt_status adopt_options(silt_simulation *simulation, const silt_options *given,
+                                 silt_error *error)
 {
     silt_options *options = &simulation->options;
-    const struct pipeline_options pipeline = {
-        simulation->device, options->kernels ? options->kernels : "auto",
-        options->flags & SILT_PROFILE, options->flags & OPTION_CRAMPED};
+    TRY(options_read(given, options, error));
+    simulation->device = strdup(options->device ? options->device : "auto");
+    simulation->kernels = strdup(options->kernels ? options->kernels : "auto");
     options->device = options->kernels = NULL;
+    return simulation->device && simulation->kernels ? SILT_OK : FAIL_MEMORY(error);
+}
+
+silt_status simulation_open_backend(silt_simulation *simulation, silt_error *error)
+{
+    if (simulation->backend)
+        simulation->backend->operations->free(simulation->backend);
+    simulation->backend = NULL;
+    const uint64_t flags = simulation->options.flags;
+    const struct pipeline_options pipeline = {simulation->device, simulation->kernels,
+                                              flags & SILT_PROFILE, flags & OPTION_CRAMPED};
     if (strcmp(simulation->device, "reference") != 0)
         return pipeline_create(&simulation->plan.model, &pipeline, &simulation->backend, error);
     if (strcmp(pipeline.kernels, "auto") != 0)
@@ -54,18 +71,25 @@ silt_status simulation_read(silt_simulation *simulation, struct particles *parti
     return state_read(simulation->backend, &simulation->plan.model, NULL, particles, error);
 }
 
-static silt_status start(silt_simulation *simulation, const silt_scene *scene,
-                         const silt_options *options, silt_error *error)
+silt_status simulation_compile(silt_simulation *simulation, const silt_scene *scene,
+                               const silt_options *options, silt_error *error)
 {
     TRY(adopt_options(simulation, options, error));
     TRY(plan_compile(scene, &simulation->plan, error));
     for (size_t i = 0; i < simulation->plan.warnings->count; i++)
         simulation_warn(simulation, simulation->plan.warnings->children[i]->text);
-    TRY(open_backend(simulation, error));
+    return SILT_OK;
+}
+
+static silt_status start(silt_simulation *simulation, const silt_scene *scene,
+                         const silt_options *options, silt_error *error)
+{
+    TRY(simulation_compile(simulation, scene, options, error));
+    TRY(simulation_open_backend(simulation, error));
     return events_apply(simulation, error);
 }
 
-static silt_status hand_over(silt_simulation *made, silt_status status, silt_simulation **out)
+silt_status simulation_hand_over(silt_simulation *made, silt_status status, silt_simulation **out)
 {
     if (status != SILT_OK)
         silt_simulation_free(made);
@@ -77,8 +101,8 @@ silt_status silt_simulation_create(const silt_scene *scene, const silt_options *
                                    silt_simulation **simulation, silt_error *error)
 {
     silt_simulation *made = allocate(1, sizeof *made);
-    return hand_over(made, made ? start(made, scene, options, error) : FAIL_MEMORY(error),
-                     simulation);
+    return simulation_hand_over(
+        made, made ? start(made, scene, options, error) : FAIL_MEMORY(error), simulation);
 }
 
 static silt_status start_copy(silt_simulation *copy, silt_simulation *original,
@@ -86,19 +110,15 @@ static silt_status start_copy(silt_simulation *copy, silt_simulation *original,
                               silt_error *error)
 {
     copy->step = original->step;
-    copy->next_batch = original->next_batch;
-    copy->born = original->born;
-    copy->eroded = original->eroded;
-    if (original->sites) {
-        const size_t size = 3 * original->plan.model.fracture.cells * sizeof *copy->sites;
-        copy->sites = allocate(size, 1);
-        if (!copy->sites)
-            return FAIL_MEMORY(error);
-        memcpy(copy->sites, original->sites, size);
-    }
+    struct extras counters = {0};
+    silt_status status = counters_save(original, &counters, error);
+    if (status == SILT_OK)
+        status = counters_restore(copy, &counters, error);
+    extras_free(&counters);
+    TRY(status);
     TRY(adopt_options(copy, options, error));
     TRY(plan_copy(&original->plan, &copy->plan, error));
-    TRY(open_backend(copy, error));
+    TRY(simulation_open_backend(copy, error));
     TRY(simulation_read(original, particles, error));
     return copy->backend->operations->load(copy->backend, particles, copy->step, error);
 }
@@ -111,7 +131,7 @@ silt_status silt_simulation_copy(silt_simulation *simulation, const silt_options
     const silt_status status =
         made ? start_copy(made, simulation, options, &particles, error) : FAIL_MEMORY(error);
     particles_free(&particles);
-    return hand_over(made, status, copy);
+    return simulation_hand_over(made, status, copy);
 }
 
 static silt_status advance(silt_simulation *simulation, int64_t target, silt_error *error)
@@ -150,6 +170,9 @@ void silt_simulation_free(silt_simulation *simulation)
         simulation->backend->operations->free(simulation->backend);
     plan_free(&simulation->plan);
     free(simulation->device);
+    free(simulation->kernels);
+    free(simulation->resumed_from);
+    ledger_free(&simulation->bookmark.ledger);
     free(simulation->sites);
     free(simulation);
 }

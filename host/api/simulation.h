@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scene/plan.h"
-#include "store/frame.h"
+#include "store/recorder.h"
 
 // Not in the public header: starts every table far too small, so that tests see them grow.
 #define OPTION_CRAMPED (UINT64_C(1) << 63)
@@ -12,15 +12,31 @@ struct silt_simulation {
     struct backend *backend;
     silt_options options; // without the device and kernels, whose strings are the caller's
     char *device;
+    char *kernels;
     int64_t step;
+
+    // counters.c lists these, for checkpoints and copies.
     size_t next_batch;
     size_t born;
     size_t eroded; // and removed
     double *sites; // of the Voronoi cells; NULL before the fracture
 
+    char *resumed_from; // a folder, until the run goes on there
+    struct bookmark bookmark;
+
     silt_status failure; // once a step has failed, the state is no longer whole
     silt_error cause;
 };
+
+// Fills `options` from a caller's, which may be NULL or from an earlier version.
+silt_status options_read(const silt_options *given, silt_options *options, silt_error *error);
+
+// The stages of making a simulation, from a zeroed one. Opening a back end replaces any other.
+silt_status simulation_compile(silt_simulation *simulation, const silt_scene *scene,
+                               const silt_options *options, silt_error *error);
+silt_status simulation_open_backend(silt_simulation *simulation, silt_error *error);
+// Frees it unless `status` is good.
+silt_status simulation_hand_over(silt_simulation *made, silt_status status, silt_simulation **out);
 
 silt_status simulation_check(const silt_simulation *simulation, silt_error *error);
 silt_status simulation_observe(silt_simulation *simulation, struct observation *observation,
@@ -30,6 +46,16 @@ silt_status simulation_read(silt_simulation *simulation, struct particles *parti
                             silt_error *error);
 void simulation_warn(const silt_simulation *simulation, const char *message);
 struct provenance simulation_provenance(const silt_simulation *simulation);
+
+// counters.c
+silt_status counters_save(const silt_simulation *simulation, struct extras *counters,
+                          silt_error *error);
+silt_status counters_restore(silt_simulation *simulation, const struct extras *counters,
+                             silt_error *error);
+
+// resume.c: fills a zeroed simulation, whoever holds the folder.
+silt_status simulation_resume(silt_simulation *simulation, const silt_scene *scene,
+                              const char *folder, const silt_options *options, silt_error *error);
 
 // events.c: births, fracture and erosion, which happen between steps.
 int64_t events_next_step(const silt_simulation *simulation);

@@ -21,7 +21,7 @@ silt_status draft_open(struct draft *draft, const char *path, silt_error *error)
     text_add(&draft->partial, "%s" PARTIAL_SUFFIX, path);
     if (!draft->path || draft->partial.failed)
         return FAIL_MEMORY(error);
-    draft->file = fopen(draft->partial.data, "wbe");
+    draft->file = fopen(draft->partial.data, "w+be");
     return draft->file ? SILT_OK : refuse(draft, error);
 }
 
@@ -47,6 +47,21 @@ silt_status draft_scratch(const struct draft *draft, FILE **file, silt_error *er
     return status;
 }
 
+// So that the new name outlasts a power cut. Some file systems cannot sync a folder.
+static bool sync_folder(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    char *folder = slash ? strndup(path, (size_t)(slash - path) + 1) : strdup(".");
+    const int descriptor = folder ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
+    free(folder);
+    if (descriptor < 0)
+        return true;
+    const int cause = fsync(descriptor) ? errno : 0;
+    close(descriptor);
+    errno = cause;
+    return cause != EIO && cause != ENOSPC;
+}
+
 silt_status draft_finish(struct draft *draft, silt_status status, silt_error *error)
 {
     if (draft->file) {
@@ -56,7 +71,8 @@ silt_status draft_finish(struct draft *draft, silt_status status, silt_error *er
             status = refuse(draft, error);
         if (fclose(draft->file) && status == SILT_OK)
             status = refuse(draft, error);
-        if (status == SILT_OK && rename(draft->partial.data, draft->path))
+        if (status == SILT_OK &&
+            (rename(draft->partial.data, draft->path) || !sync_folder(draft->path)))
             status = refuse(draft, error);
         if (status != SILT_OK)
             unlink(draft->partial.data);

@@ -18,7 +18,8 @@ silt_status draft_open(struct draft *draft, const char *path, silt_error *error)
 silt_status draft_check(const struct draft *draft, FILE *file, silt_error *error);
 // Opens a nameless file on the same disk, which is gone once it is closed.
 silt_status draft_scratch(const struct draft *draft, FILE **file, silt_error *error);
-// Syncs the file and renames it into place if `status` is good, and removes it otherwise.
+// Syncs the file and renames it into place if `status` is good, and removes it otherwise. It syncs
+// the folder too.
 silt_status draft_finish(struct draft *draft, silt_status status, silt_error *error);
 
 // The part of a file's name from its last dot, or "".

@@ -21,6 +21,12 @@ static const struct {
     [OPTION_FROM] = {"--from", NULL, "SCENE", "the scene to copy"},
     [OPTION_LIST] = {"--list", NULL, NULL, "list the scenes that come with silt"},
     [OPTION_OVERWRITE] = {"--overwrite", NULL, NULL, "replace the run or scene that is there"},
+    [OPTION_RESUME] = {"--resume", NULL, NULL,
+                       "go on from the folder's checkpoint, or from the start if it has none"},
+    [OPTION_CHECKPOINT_EVERY] = {"--checkpoint-every", NULL, "TIME",
+                                 "the wall time between checkpoints (default 10m)"},
+    [OPTION_MAX_WALL_TIME] = {"--max-wall-time", NULL, "TIME",
+                              "stop with a checkpoint after this long: 90s, 45m, 1.5h or 1:30:00"},
     [OPTION_QUIET] = {"--quiet", "-q", NULL, "print only warnings and errors"},
     [OPTION_TEST] = {"--test", NULL, NULL, "check each device against the reference"},
     [OPTION_WARMUP] = {"--warmup", NULL, "N",
@@ -78,9 +84,9 @@ static void print_help(const struct command *command)
         snprintf(form, sizeof form, "%s%s%s %s", OPTIONS[i].letter ? OPTIONS[i].letter : "",
                  OPTIONS[i].letter ? ", " : "", OPTIONS[i].name,
                  OPTIONS[i].value ? OPTIONS[i].value : "");
-        printf("  %-18s %s\n", form, OPTIONS[i].help);
+        printf("  %-23s %s\n", form, OPTIONS[i].help);
     }
-    printf("  %-18s print this help\n\nExample:\n  %s\n", "-h, --help", command->example);
+    printf("  %-23s print this help\n\nExample:\n  %s\n", "-h, --help", command->example);
 }
 
 static int misuse(const struct command *command, const char *problem, const char *word)

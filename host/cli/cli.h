@@ -16,6 +16,9 @@ enum option_name {
     OPTION_FROM,
     OPTION_LIST,
     OPTION_OVERWRITE,
+    OPTION_RESUME,
+    OPTION_CHECKPOINT_EVERY,
+    OPTION_MAX_WALL_TIME,
     OPTION_QUIET,
     OPTION_TEST,
     OPTION_WARMUP,
@@ -109,17 +112,20 @@ struct meter {
     bool drawn;         // a bar is on the present line
     double start;
     double shown;
-    double work; // particle-steps
+    double deadline; // at which to stop, or 0
+    double work;     // particle-steps
+    int64_t first_step;
     silt_progress last;
 };
 
 double seconds_now(void);
-// Shows progress on stderr, and makes SIGINT and SIGTERM stop the run cleanly.
+// Shows progress on stderr. SIGINT and SIGTERM stop the run cleanly, and SIGUSR1 asks for a
+// checkpoint.
 void meter_attach(struct meter *meter, const struct arguments *arguments, silt_options *options);
 void meter_start(struct meter *meter);
 // Ends the bar's line, and returns the seconds since the start.
 double meter_finish(struct meter *meter);
-// The signal that asked for a stop, or 0.
+// The signal that asked for a stop, or 0. The deadline counts as SIGALRM.
 int meter_signal(void);
 
 // print.c

@@ -11,10 +11,36 @@ enum {
 };
 
 static volatile sig_atomic_t caught;
+static volatile sig_atomic_t checkpoint_asked;
+static _Atomic long long caught_at; // in milliseconds
 
-static void catch_signal(int number)
+// A second signal ends the program at once. But `timeout` and job schedulers send one to the
+// process and again to its group, so a repeat within a second does not count.
+static void catch_stop(int number)
 {
-    caught = number;
+    const long long now = (long long)(1000 * seconds_now());
+    if (!caught) {
+        caught_at = now;
+        caught = number;
+    } else if (caught_at && now - caught_at > 1000) {
+        signal(number, SIG_DFL);
+        raise(number);
+    } else if (!caught_at) {
+        caught_at = now;
+    }
+}
+
+static void catch_request(int number)
+{
+    (void)number;
+    checkpoint_asked = 1;
+}
+
+static void handle(int number, void (*handler)(int))
+{
+    struct sigaction action = {.sa_flags = SA_RESTART};
+    action.sa_handler = handler;
+    sigaction(number, &action, NULL);
 }
 
 int meter_signal(void)
@@ -33,7 +59,8 @@ static void show(struct meter *meter, double elapsed)
 {
     const silt_progress *progress = &meter->last;
     const double done = (double)progress->step / (double)progress->steps;
-    const long long left = (long long)(elapsed * (1 - done) / done);
+    const long long left = (long long)(elapsed * (double)(progress->steps - progress->step) /
+                                       (double)(progress->step - meter->first_step));
     if (meter->terminal) {
         fputs("\r[", stderr);
         for (int i = 0; i < BAR_WIDTH; i++)
@@ -57,11 +84,24 @@ static bool on_progress(const silt_progress *progress, void *context)
     meter->work += (double)(progress->step - meter->last.step) * (double)progress->particles;
     meter->last = *progress;
     const double now = seconds_now();
-    if (!meter->quiet && progress->step > 0 && now - meter->shown >= (meter->terminal ? 0.1 : 5)) {
+    if (!meter->quiet && progress->step > meter->first_step &&
+        now - meter->shown >= (meter->terminal ? 0.1 : 5)) {
         meter->shown = now;
         show(meter, now - meter->start);
     }
+    if (!caught && meter->deadline > 0 && now >= meter->deadline &&
+        progress->step < progress->steps)
+        caught = SIGALRM;
     return !caught;
+}
+
+static bool on_checkpoint(void *context)
+{
+    (void)context;
+    if (!checkpoint_asked)
+        return false;
+    checkpoint_asked = 0;
+    return true;
 }
 
 static void clear_bar(struct meter *meter)
@@ -83,17 +123,17 @@ void meter_attach(struct meter *meter, const struct arguments *arguments, silt_o
         (struct meter){.quiet = arguments->values[OPTION_QUIET], .terminal = isatty(STDERR_FILENO)};
     options->progress = on_progress;
     options->warning = on_warning;
+    options->checkpoint = on_checkpoint;
     options->context = meter;
+    handle(SIGUSR1, catch_request);
 }
 
-// Only now, since a driver's compiler installs handlers of its own when it loads. A second signal
-// ends the program at once.
+// Only now, since a driver's compiler installs handlers of its own when it loads.
 void meter_start(struct meter *meter)
 {
-    struct sigaction action = {.sa_flags = SA_RESTART | SA_RESETHAND};
-    action.sa_handler = catch_signal;
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    handle(SIGINT, catch_stop);
+    handle(SIGTERM, catch_stop);
+    handle(SIGUSR1, catch_request);
     meter->start = meter->shown = seconds_now();
 }
 

@@ -1,17 +1,88 @@
 // silt run: simulates a scene into a folder.
+#include <math.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "cli/cli.h"
 
-static void announce(const silt_simulation *simulation)
+// Seconds, a number with a unit, or [[H:]M:]S. Returns 0 for anything else.
+static double parse_time(const char *text)
+{
+    static const char units[] = "smhd";
+    static const double scales[] = {1, 60, 3600, 86400};
+    double seconds = 0;
+    for (int part = 0; part < 3 && strspn(text, "0123456789.") > 0; part++) {
+        char *end = NULL;
+        seconds = 60 * seconds + strtod(text, &end);
+        const char *unit = *end && !end[1] && part == 0 ? strchr(units, *end) : NULL;
+        if (end == text || (*end && *end != ':' && !unit))
+            return 0;
+        if (*end != ':')
+            return seconds * (unit ? scales[unit - units] : 1);
+        text = end + 1;
+    }
+    return 0;
+}
+
+static bool read_time(const struct arguments *arguments, int option, double *seconds)
+{
+    const char *text = arguments->values[option];
+    *seconds = text ? parse_time(text) : 0;
+    if (!text || (*seconds > 0 && isfinite(*seconds)))
+        return true;
+    fprintf(stderr, "silt run: --%s takes a time such as 90s, 45m, 1.5h, 2d or 1:30:00, not '%s'\n",
+            option_name(option), text);
+    return false;
+}
+
+static void announce(const silt_simulation *simulation, struct meter *meter)
 {
     silt_report *report = NULL;
     if (silt_simulation_describe(simulation, &report, NULL) != SILT_OK)
         return;
-    fprintf(stderr, "%.0f particles at the start, %.0f steps of %g, on %s (kernels: %s)\n",
-            number_in(report, "particles"), number_in(report, "steps"), number_in(report, "dt"),
-            text_in(report, "device"), text_in(report, "kernels"));
+    meter->first_step = meter->last.step = (int64_t)number_in(report, "step");
+    char place[48] = "the start";
+    if (meter->first_step > 0)
+        snprintf(place, sizeof place, "the checkpoint of step %lld", (long long)meter->first_step);
+    if (!meter->quiet)
+        fprintf(stderr, "%.0f particles at %s, %.0f steps of %g, on %s (kernels: %s)\n",
+                number_in(report, "particles"), place, number_in(report, "steps"),
+                number_in(report, "dt"), text_in(report, "device"), text_in(report, "kernels"));
     silt_report_free(report);
+}
+
+static silt_status set_up(const struct arguments *arguments, const silt_options *options,
+                          struct meter *meter, silt_simulation **simulation, silt_error *error)
+{
+    silt_scene *scene = NULL;
+    silt_status status = scene_open(arguments->operands[0], arguments, &scene, error);
+    if (status == SILT_OK && meter->terminal && !meter->quiet) {
+        fputs("setting up (the first run on a device also compiles its kernels)", stderr);
+        meter->drawn = true;
+    }
+    if (status == SILT_OK)
+        status = arguments->values[OPTION_RESUME]
+                     ? silt_simulation_resume(scene, arguments->values[OPTION_OUTPUT], options,
+                                              simulation, error)
+                     : silt_simulation_create(scene, options, simulation, error);
+    silt_scene_free(scene);
+    meter_finish(meter);
+    return status;
+}
+
+static void conclude(silt_status status, const struct meter *meter, double seconds,
+                     const char *folder)
+{
+    const long long steps = meter->last.step - meter->first_step;
+    if (status == SILT_STOPPED)
+        fprintf(stderr, "%s has a checkpoint there; add --resume to go on\n", folder);
+    else if (status == SILT_OK && steps == 0 && meter->first_step > 0)
+        printf("The run is finished already. The results are in %s\n", folder);
+    else if (status == SILT_OK)
+        printf("%lld steps in %.3g s (%.3g M particle-steps/s). The results are in %s\n", steps,
+               seconds, 1e-6 * meter->work / seconds, folder);
 }
 
 static int run(const struct arguments *arguments)
@@ -19,34 +90,34 @@ static int run(const struct arguments *arguments)
     const char *folder = arguments->values[OPTION_OUTPUT];
     silt_options options = options_from(arguments);
     options.flags = arguments->values[OPTION_OVERWRITE] ? SILT_OVERWRITE : 0;
+    double limit = 0;
+    if (!read_time(arguments, OPTION_CHECKPOINT_EVERY, &options.checkpoint_seconds) ||
+        !read_time(arguments, OPTION_MAX_WALL_TIME, &limit))
+        return SILT_BAD_INPUT;
+    if (arguments->values[OPTION_RESUME] && arguments->values[OPTION_OVERWRITE]) {
+        fputs("silt run: give --resume or --overwrite, not both\n", stderr);
+        return SILT_BAD_INPUT;
+    }
     struct meter meter;
     meter_attach(&meter, arguments, &options);
+    meter.deadline = limit > 0 ? seconds_now() + limit : 0;
 
     silt_error error;
-    silt_scene *scene = NULL;
     silt_simulation *simulation = NULL;
-    silt_status status = scene_open(arguments->operands[0], arguments, &scene, &error);
-    if (status == SILT_OK && meter.terminal && !meter.quiet) {
-        fputs("setting up (the first run on a device also compiles its kernels)", stderr);
-        meter.drawn = true;
-    }
-    if (status == SILT_OK)
-        status = silt_simulation_create(scene, &options, &simulation, &error);
-    silt_scene_free(scene);
-    meter_finish(&meter);
+    silt_status status = set_up(arguments, &options, &meter, &simulation, &error);
     if (status != SILT_OK)
         return exit_status(status, &error);
 
-    if (!meter.quiet)
-        announce(simulation);
+    announce(simulation, &meter);
     meter_start(&meter);
+    signal(SIGPIPE, SIG_IGN); // a log's reader that has gone is no reason to lose the run
     status = silt_simulation_run(simulation, folder, &error);
     const double seconds = meter_finish(&meter);
-    if (status == SILT_OK && !meter.quiet)
-        printf("%lld steps in %.3g s (%.3g M particle-steps/s). The results are in %s\n",
-               (long long)meter.last.step, seconds, 1e-6 * meter.work / seconds, folder);
     silt_simulation_free(simulation);
-    return exit_status(status, &error);
+    const int code = exit_status(status, &error);
+    if (!meter.quiet)
+        conclude(status, &meter, seconds, folder);
+    return code;
 }
 
 const struct command RUN_COMMAND = {
@@ -55,10 +126,12 @@ const struct command RUN_COMMAND = {
     .summary = "simulate a scene, and write its frames to a folder",
     .details =
         "Simulates a scene. The folder gets an HDF5 file for each frame, run.xdmf for ParaView,\n"
-        "observables.csv, and scene.yaml as it was run. Ctrl-C stops after writing a last frame.",
+        "observables.csv, scene.yaml as it was run, and a checkpoint. Ctrl-C stops after writing\n"
+        "a last frame and a checkpoint, and --resume goes on from there. With a longer\n"
+        "time.duration, --resume lengthens a finished run.",
     .example = "silt run scenes/mud-drop.yaml -o out --set time.duration=0.1",
     .options = TAKES(OUTPUT) | TAKES(DEVICE) | TAKES(KERNELS) | TAKES(SET) | TAKES(OVERWRITE) |
-               TAKES(QUIET),
+               TAKES(RESUME) | TAKES(CHECKPOINT_EVERY) | TAKES(MAX_WALL_TIME) | TAKES(QUIET),
     .least_operands = 1,
     .most_operands = 1,
     .run = run,

@@ -96,7 +96,12 @@ silt_status buffer_create(struct device *device, struct buffer *buffer, size_t s
     buffer->handle = clCreateBuffer(device->context, CL_MEM_READ_WRITE, size, NULL, &code);
     TRY(check(code, "allocate", purpose, error));
     buffer->size = size;
-    return SILT_OK;
+    if (strcmp(device->info.platform, "Oclgrind") == 0) // whose job is to find unwritten words
+        return SILT_OK;
+    const cl_uint zero = 0;
+    return check(clEnqueueFillBuffer(device->queue, buffer->handle, &zero, size % 4 ? 1 : 4, 0,
+                                     size, 0, NULL, NULL),
+                 "clear", purpose, error);
 }
 
 static silt_status map(struct device *device, const struct buffer *buffer, cl_map_flags flags,

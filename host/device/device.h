@@ -26,7 +26,8 @@ silt_status device_open(const struct device_info *info, bool profile, struct dev
                         silt_error *error);
 void device_close(struct device *device);
 
-// Replaces the buffer with a new one, whose contents are undefined. `purpose` names it in messages.
+// Replaces the buffer with a new one. `purpose` names it in messages. Kernels may not rely on its
+// contents, which are cleared only so that checkpoints hold no stray memory.
 silt_status buffer_create(struct device *device, struct buffer *buffer, size_t size,
                           const char *purpose, silt_error *error);
 // Gives all of a buffer to the host as zeros, until buffer_unmap. Buffers are only ever written

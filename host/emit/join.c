@@ -191,6 +191,7 @@ silt_status batch_join(struct batch *batch, const struct model *model, size_t fi
     const size_t first = particles->count;
     const size_t offered = batch->particles.count;
     if (first == 0) {
+        TRY(extras_copy(&particles->extras, &batch->particles.extras, error));
         particles_free(particles);
         *particles = batch->particles;
         batch->particles = (struct particles){0};

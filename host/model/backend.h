@@ -3,8 +3,7 @@
 #pragma once
 
 #include "base/tree.h"
-#include "model/model.h"
-#include "model/particles.h"
+#include "model/cache.h"
 
 struct totals {
     double kinetic_energy;
@@ -41,6 +40,11 @@ struct backend_operations {
     // Fills a zeroed assembly, if the model needs pieces. Free it even if this fails.
     silt_status (*read_pieces)(struct backend *backend, struct assembly *assembly,
                                silt_error *error);
+    // Passes all that it needs to go on with equal bits through a cache.
+    silt_status (*cache)(struct backend *backend, struct cache *cache, silt_error *error);
+    // Adds the state that is not a field or a bond, which `load` gets back as the particles'
+    // extras. NULL if there is none.
+    silt_status (*read_extras)(struct backend *backend, struct extras *extras, silt_error *error);
 };
 
 // The first member of each back end's own struct.

@@ -134,5 +134,6 @@ void particles_free(struct particles *particles)
         free(particles->values[field]);
     free(particles->bonds);
     assembly_free(&particles->assembly);
+    extras_free(&particles->extras);
     *particles = (struct particles){0};
 }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/order.h"
 #include "model/assembly.h"
+#include "model/extras.h"
 #include "model/fields.h"
 
 // Slots and ids are 32-bit on a device.
@@ -31,6 +32,7 @@ struct particles {
     size_t bond_count;
     size_t bond_capacity;
     struct assembly assembly; // the rigid pieces that some of them make up
+    struct extras extras;     // of a whole state; joining and removing leave them as they are
 };
 
 // Adds a field, unless it is there, with NaN for "not given" in every row.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <math.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -42,6 +43,17 @@ static inline int64_t schedule_next_frame(const struct schedule *schedule, int64
     while (round(frame * schedule->steps_per_frame) <= (double)step)
         frame++;
     return (int64_t)fmin(round(frame * schedule->steps_per_frame), (double)schedule->steps);
+}
+
+static inline bool schedule_has_frame(const struct schedule *schedule, int64_t step)
+{
+    return step == 0 || step >= schedule->steps || schedule_next_frame(schedule, step - 1) == step;
+}
+
+static inline bool schedule_has_row(const struct schedule *schedule, int64_t step)
+{
+    return schedule_has_frame(schedule, step) ||
+           (schedule->observables_every && step % schedule->observables_every == 0);
 }
 
 static inline int64_t schedule_frame_count(const struct schedule *schedule)

@@ -20,8 +20,17 @@ silt_status state_read(struct backend *backend, const struct model *model, const
             TRY(backend->operations->read(backend, field, 0, particles->count,
                                           particles->values[field], error));
     }
-    return fields ? SILT_OK
-                  : backend->operations->visit_bonds(backend, keep_bond, particles, error);
+    if (fields)
+        return SILT_OK;
+    TRY(state_read_extras(backend, &particles->extras, error));
+    return backend->operations->visit_bonds(backend, keep_bond, particles, error);
+}
+
+silt_status state_read_extras(struct backend *backend, struct extras *extras, silt_error *error)
+{
+    return backend->operations->read_extras
+               ? backend->operations->read_extras(backend, extras, error)
+               : SILT_OK;
 }
 
 static int32_t find_root(int32_t *parents, int32_t row)

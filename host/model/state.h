@@ -7,9 +7,11 @@ enum {
     STATE_CHUNK = 2048 // rows that are read at a time, by readers that must not hold them all
 };
 
-// Fills empty particles with the stored fields that are marked, or for NULL with all and the bonds.
+// Fills empty particles with the stored fields that are marked, or for NULL with all, the bonds
+// and the extras.
 silt_status state_read(struct backend *backend, const struct model *model, const bool *fields,
                        struct particles *particles, silt_error *error);
+silt_status state_read_extras(struct backend *backend, struct extras *extras, silt_error *error);
 
 // Allocates the `fragment` field. Free it even if this fails.
 silt_status state_label_fragments(struct backend *backend, int32_t **labels, silt_error *error);

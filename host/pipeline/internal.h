@@ -87,6 +87,11 @@ struct view {
     uint32_t *slots;   // for each row
 };
 
+enum {
+    FIRST_STEPS_PER_REBUILD = 10 // a guess
+};
+
+// cache.c lists the members that last from one step to the next.
 struct pipeline {
     struct backend backend;
     const struct model *model;
@@ -96,6 +101,7 @@ struct pipeline {
     bool profile;
     bool cramped;
     struct program programs[PROGRAM_COUNT];
+    uint32_t build_sum; // of their sources and switches
     struct kernel kernels[KERNEL_COUNT];
     struct buffer buffers[BUFFER_COUNT];
     struct units units;
@@ -115,6 +121,9 @@ static inline size_t plane_start(const struct constants *constants, enum field f
 {
     return ((size_t)constants->first_plane[field] + (size_t)component) * constants->stride;
 }
+
+// cache.c
+silt_status cache_pipeline(struct backend *backend, struct cache *cache, silt_error *error);
 
 // constants.c
 double units_scale(const struct units *units, struct dimension dimension);

@@ -1,4 +1,5 @@
 // Compiles the kernels that a model needs, and launches them in their shapes.
+#include "base/checksum.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "pipeline/internal.h"
@@ -121,6 +122,8 @@ static silt_status build_program(struct pipeline *pipeline, enum program_name pr
     text_add(&options, "-cl-std=CL1.2 -cl-denorms-are-zero -w -DCPU_FAMILY=%d -DGROUP_SIZE=%zu",
              pipeline->cpu_family, group_size(pipeline));
     add_switches(pipeline->model, program, &options);
+    pipeline->build_sum = checksum_add_text(
+        checksum_add_text(pipeline->build_sum, sources[program]), text_string(&options));
     const silt_status status = options.failed
                                    ? FAIL_MEMORY(error)
                                    : program_build(pipeline->device, &pipeline->programs[program],

@@ -88,7 +88,7 @@ static silt_status evaluate_afresh(struct pipeline *pipeline, silt_error *error)
 silt_status motion_begin(struct pipeline *pipeline, int64_t step, silt_error *error)
 {
     pipeline->step = step;
-    pipeline->steps_per_rebuild = 10;
+    pipeline->steps_per_rebuild = FIRST_STEPS_PER_REBUILD;
     pipeline->control = (struct control){
         .step = (uint32_t)step,
         .setting = 1,

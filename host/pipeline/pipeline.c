@@ -33,8 +33,9 @@ static void release(struct backend *backend)
 }
 
 static const struct backend_operations OPERATIONS = {
-    load_state,  motion_advance, motion_erode, view_read,
-    bonds_visit, motion_total,   describe,     release,
+    load_state, motion_advance, motion_erode,
+    view_read,  bonds_visit,    motion_total,
+    describe,   release,        .cache = cache_pipeline,
 };
 
 silt_status pipeline_create(const struct model *model, const struct pipeline_options *options,

@@ -13,6 +13,7 @@ struct grain {
     double root_damping;
 };
 
+// cache.c lists the members that last from one step to the next.
 struct reference {
     struct backend backend;
     const struct model *model;
@@ -28,6 +29,9 @@ struct reference {
     double skin;
     int64_t rebuilds;
 };
+
+// cache.c
+silt_status cache_reference(struct backend *backend, struct cache *cache, silt_error *error);
 
 // neighbors.c
 silt_status neighbors_start(struct reference *reference, silt_error *error);

@@ -65,6 +65,11 @@ static silt_status visit_bonds(struct backend *backend, bond_visitor *visit, voi
     return status;
 }
 
+static silt_status read_extras(struct backend *backend, struct extras *extras, silt_error *error)
+{
+    return extras_copy(&((struct reference *)backend)->state.extras, extras, error);
+}
+
 static silt_status total(struct backend *backend, struct totals *totals, silt_error *error)
 {
     (void)error;
@@ -102,8 +107,16 @@ static void release(struct backend *backend)
 
 silt_status reference_create(const struct model *model, struct backend **backend, silt_error *error)
 {
-    static const struct backend_operations operations = {load,        advance, erode,    read,
-                                                         visit_bonds, total,   describe, release};
+    static const struct backend_operations operations = {load,
+                                                         advance,
+                                                         erode,
+                                                         read,
+                                                         visit_bonds,
+                                                         total,
+                                                         describe,
+                                                         release,
+                                                         .cache = cache_reference,
+                                                         .read_extras = read_extras};
     struct reference *reference = allocate(1, sizeof *reference);
     if (!reference)
         return FAIL_MEMORY(error);

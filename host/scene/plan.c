@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "scene/sameness.h"
 #include "scene/schema.h"
 #include "scene/stages.h"
 
@@ -80,7 +81,12 @@ static silt_status compile(const silt_scene *source, struct description *scene, 
     struct text text = {0};
     schema_write(&SCENE_BLOCK, scene, &text);
     plan->text = text.data;
-    return text.failed || plan->warnings->incomplete ? FAIL_MEMORY(error) : SILT_OK;
+    struct text inputs = {0};
+    sameness_list_inputs(scene, &inputs);
+    plan->inputs = inputs.data ? inputs.data : strdup("");
+    return text.failed || inputs.failed || !plan->inputs || plan->warnings->incomplete
+               ? FAIL_MEMORY(error)
+               : SILT_OK;
 }
 
 silt_status plan_compile(const silt_scene *scene, struct plan *plan, silt_error *error)
@@ -100,8 +106,9 @@ silt_status plan_copy(const struct plan *plan, struct plan *copy, silt_error *er
     copy->model = plan->model;
     copy->shelf = shelf_share(plan->shelf);
     copy->text = strdup(plan->text);
+    copy->inputs = strdup(plan->inputs);
     copy->batches = allocate(plan->batch_count, sizeof *copy->batches);
-    if (!copy->text || !copy->batches)
+    if (!copy->text || !copy->inputs || !copy->batches)
         return FAIL_MEMORY(error);
     for (size_t i = 0; i < plan->batch_count; i++) {
         struct batch *batch = &copy->batches[copy->batch_count++];
@@ -118,6 +125,7 @@ void plan_free(struct plan *plan)
         particles_free(&plan->batches[i].particles);
     free(plan->batches);
     free(plan->text);
+    free(plan->inputs);
     shelf_release(plan->shelf);
     tree_free(plan->warnings);
 }

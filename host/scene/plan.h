@@ -15,6 +15,7 @@ struct plan {
     double grain_diameters[MOST_MATERIALS]; // of a grain of their mean volume
 
     char *text;     // the resolved scene
+    char *inputs;   // the checksums of the files that it reads
     tree *warnings; // a list of texts
 };
 

@@ -12,6 +12,9 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "store/frame.h"
+#include "store/seal.h"
+
+#define KEEP_ALL INT64_MAX
 
 struct survey {
     size_t results; // silt's files, other than the scene
@@ -49,8 +52,9 @@ static bool is_file(const char *name, const char *whole)
            (!name[length] || strcmp(name + length, PARTIAL_SUFFIX) == 0);
 }
 
+// Removes the frames from `first_removed` on, and unless that is KEEP_ALL, half-written files.
 // Returns 0 or an errno.
-static int look_through(const char *folder, bool remove, struct survey *survey)
+static int look_through(const char *folder, int64_t first_removed, struct survey *survey)
 {
     *survey = (struct survey){0};
     DIR *listing = opendir(folder);
@@ -62,7 +66,8 @@ static int look_through(const char *folder, bool remove, struct survey *survey)
         const struct frame_name frame = folder_frame_name(number_in(name));
         survey->scene |= strcmp(name, SCENE_NAME) == 0;
         if (!is_file(name, frame.text) && !is_file(name, INDEX_NAME) &&
-            !is_file(name, OBSERVABLES_NAME))
+            !is_file(name, OBSERVABLES_NAME) && !is_file(name, CHECKPOINT_NAME) &&
+            strcmp(name, SCENE_NAME PARTIAL_SUFFIX) != 0)
             continue;
         survey->results++;
         struct stat status;
@@ -72,6 +77,9 @@ static int look_through(const char *folder, bool remove, struct survey *survey)
             if (number_in(name) > survey->last_frame)
                 survey->last_frame = number_in(name);
         }
+        const bool remove = strstr(name, PARTIAL_SUFFIX)
+                                ? first_removed != KEEP_ALL
+                                : strcmp(name, frame.text) == 0 && number_in(name) >= first_removed;
         if (remove && unlinkat(dirfd(listing), name, 0))
             cause = errno;
     }
@@ -79,46 +87,103 @@ static int look_through(const char *folder, bool remove, struct survey *survey)
     return cause;
 }
 
-// A resolved scene can be told from a person's by its first line.
-static silt_status check_scene_is_ours(const char *folder, silt_error *error)
+static bool starts_with(const char *path, const char *mark)
 {
+    char start[128] = "";
+    FILE *file = fopen(path, "rbe");
+    const size_t length = file ? fread(start, 1, strlen(mark), file) : 0;
+    if (file)
+        fclose(file);
+    return length == strlen(mark) && memcmp(start, mark, length) == 0;
+}
+
+static bool is_resolved_scene(const char *path)
+{
+    return starts_with(path, SCENE_MARK);
+}
+
+static bool is_table(const char *path)
+{
+    return starts_with(path, "step,time,particle_count,");
+}
+
+static bool is_sealed(const char *path)
+{
+    struct seal seal;
+    return seal_read(path, false, &seal, NULL) == SILT_OK && seal.present;
+}
+
+// Other programs use these names too. Beside silt's scene, which a run writes first, the others
+// count as silt's however damaged they are.
+silt_status folder_check_owner(const char *folder, silt_error *error)
+{
+    static const struct {
+        const char *name;
+        bool (*is_ours)(const char *path);
+    } files[] = {{SCENE_NAME, is_resolved_scene},
+                 {CHECKPOINT_NAME, is_sealed},
+                 {OBSERVABLES_NAME, is_table}};
     struct text path = {0};
-    struct text scene = {0};
-    silt_status status = folder_join(&path, folder, SCENE_NAME, error);
-    if (status == SILT_OK && (file_read_text(path.data, &scene, NULL) != SILT_OK ||
-                              strncmp(text_string(&scene), SCENE_MARK, strlen(SCENE_MARK)) != 0))
-        status =
-            FAIL(error, SILT_BAD_INPUT,
-                 "%s was not written by silt, and the run would replace it; choose another folder",
-                 path.data);
+    silt_status status = SILT_OK;
+    for (size_t k = 0; k < LENGTH(files) && status == SILT_OK; k++) {
+        status = folder_join(&path, folder, files[k].name, error);
+        if (status != SILT_OK || access(path.data, F_OK))
+            continue;
+        if (!files[k].is_ours(path.data))
+            status = FAIL(
+                error, SILT_BAD_INPUT,
+                "%s was not written by silt, and the run would replace it; choose another folder",
+                path.data);
+        if (k == 0)
+            break;
+    }
     text_free(&path);
-    text_free(&scene);
     return status;
 }
 
-silt_status folder_prepare(const char *folder, bool overwrite, silt_error *error)
+static silt_status refuse_writing(const char *folder, int cause, silt_error *error)
 {
-    TRY(folder_create(folder, error));
+    return cause ? FAIL(error, SILT_WRITE_ERROR, "cannot write in %s: %s", folder, strerror(cause))
+                 : SILT_OK;
+}
+
+silt_status folder_remove(const char *folder, const char *name, silt_error *error)
+{
+    struct text path = {0};
+    silt_status status = folder_join(&path, folder, name, error);
+    if (status == SILT_OK && unlink(path.data) && errno != ENOENT)
+        status = refuse_writing(folder, errno, error);
+    text_free(&path);
+    return status;
+}
+
+silt_status folder_cut(const char *folder, int64_t first_frame, silt_error *error)
+{
     struct survey survey;
-    int cause = look_through(folder, false, &survey);
-    if (survey.scene)
-        TRY(check_scene_is_ours(folder, error));
-    if (!cause && (survey.results || survey.scene) && !overwrite)
-        return FAIL(
-            error, SILT_BAD_INPUT,
-            "%s holds a run already; choose another folder, or pass --overwrite to replace it",
-            folder);
-    if (!cause && survey.results)
-        cause = look_through(folder, true, &survey);
-    if (cause)
-        return FAIL(error, SILT_WRITE_ERROR, "cannot write in %s: %s", folder, strerror(cause));
-    return SILT_OK;
+    return refuse_writing(folder, look_through(folder, first_frame, &survey), error);
+}
+
+silt_status folder_clear(const char *folder, bool overwrite, silt_error *error)
+{
+    struct survey survey;
+    TRY(refuse_writing(folder, look_through(folder, KEEP_ALL, &survey), error));
+    TRY(folder_check_owner(folder, error));
+    if ((survey.results || survey.scene) && !overwrite)
+        return FAIL(error, SILT_BAD_INPUT,
+                    "%s holds a run already; choose another folder, or pass --resume to go on with "
+                    "it or --overwrite to replace it",
+                    folder);
+    // First what refers to the frames, in case this is cut short.
+    TRY(folder_remove(folder, CHECKPOINT_NAME, error));
+    TRY(folder_remove(folder, INDEX_NAME, error));
+    TRY(folder_remove(folder, OBSERVABLES_NAME, error));
+    return folder_cut(folder, 0, error);
 }
 
 silt_status folder_describe(const char *folder, tree *report, silt_error *error)
 {
     struct survey survey;
-    const int cause = look_through(folder, false, &survey);
+    const int cause = look_through(folder, KEEP_ALL, &survey);
     if (cause)
         return FAIL(error, SILT_BAD_INPUT, "cannot read %s: %s", folder, strerror(cause));
     if (survey.frames == 0)

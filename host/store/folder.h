@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/tree.h"
 
+#define CHECKPOINT_NAME "checkpoint.h5"
 #define INDEX_NAME "run.xdmf"
 #define OBSERVABLES_NAME "observables.csv"
 #define SCENE_NAME "scene.yaml"
@@ -18,8 +19,14 @@ struct frame_name folder_frame_name(int64_t number);
 // Replaces `path` with that of a file in a folder.
 silt_status folder_join(struct text *path, const char *folder, const char *name, silt_error *error);
 
-// Makes the folder, and refuses one with silt's files in it unless it may remove them.
-silt_status folder_prepare(const char *folder, bool overwrite, silt_error *error);
+// Fails if a file has a name that a run would write, and was not written by silt.
+silt_status folder_check_owner(const char *folder, silt_error *error);
+// Refuses a folder with silt's files in it, unless it may remove them.
+silt_status folder_clear(const char *folder, bool overwrite, silt_error *error);
+// Removes the frames from a number on, and all that silt left half written.
+silt_status folder_cut(const char *folder, int64_t first_frame, silt_error *error);
+// Removes one file, if it is there.
+silt_status folder_remove(const char *folder, const char *name, silt_error *error);
 
 // The frames that a path stands for: itself, or those of a run's folder.
 struct frame_list {

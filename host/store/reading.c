@@ -1,11 +1,8 @@
 // Opens frames and reads their parts.
 #include "store/reading.h"
 
-#include <errno.h>
-#include <string.h>
-#include <unistd.h>
-
 #include "store/frame.h"
+#include "store/seal.h"
 
 hssize_t reading_size(hid_t parent, const char *path)
 {
@@ -47,6 +44,8 @@ static silt_status check_and_read(hid_t file, const char *path, frame_reader *re
         return FAIL(error, SILT_BAD_INPUT, "%s is not an HDF5 file, or is cut short", path);
     if (!reading_parameter(file, "format_version", H5T_NATIVE_INT, &version))
         return FAIL(error, SILT_BAD_INPUT, "%s is an HDF5 file, but not a silt frame", path);
+    if (H5Lexists(file, "checkpoint", H5P_DEFAULT) > 0)
+        return FAIL(error, SILT_BAD_INPUT, "%s is a checkpoint, not a frame", path);
     if (version > FORMAT_VERSION)
         return FAIL(error, SILT_BAD_INPUT, "%s is format version %d, and this silt reads up to %d",
                     path, version, FORMAT_VERSION);
@@ -58,21 +57,27 @@ static silt_status check_and_read(hid_t file, const char *path, frame_reader *re
     return SILT_OK;
 }
 
+hid_t reading_open_file(const char *path)
+{
+    const hid_t options = H5Pcreate(H5P_FILE_ACCESS);
+    // A file never changes once it has its name, and locks fail on some network disks.
+    H5Pset_file_locking(options, false, true);
+    H5Pset_fclose_degree(options, H5F_CLOSE_STRONG);
+    const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, options);
+    H5Pclose(options);
+    return file;
+}
+
 silt_status reading_open(const char *path, frame_reader *read, void *context, silt_error *error)
 {
-    if (access(path, R_OK))
-        return FAIL(error, SILT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+    struct seal seal;
+    TRY(seal_read(path, true, &seal, error));
     silt_status status = SILT_OK;
     H5E_BEGIN_TRY
     {
-        const hid_t options = H5Pcreate(H5P_FILE_ACCESS);
-        // A frame never changes once it has its name, and locks fail on some network disks.
-        H5Pset_file_locking(options, false, true);
-        H5Pset_fclose_degree(options, H5F_CLOSE_STRONG);
-        const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, options);
+        const hid_t file = reading_open_file(path);
         status = check_and_read(file, path, read, context, error);
         H5Fclose(file);
-        H5Pclose(options);
     }
     H5E_END_TRY
     return status;

@@ -8,6 +8,8 @@
 // Returns SILT_BAD_INPUT, with no message, for a part that is missing or cannot be read.
 typedef silt_status frame_reader(hid_t file, int version, void *context);
 
+// Negative if it fails. Silence HDF5's own messages first.
+hid_t reading_open_file(const char *path);
 // Calls `read` on the open frame, with HDF5's own messages silenced.
 silt_status reading_open(const char *path, frame_reader *read, void *context, silt_error *error);
 

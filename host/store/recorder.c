@@ -1,33 +1,31 @@
-// Writes a run's frames, index, observables and scene.
+// Writes a run's frames, index, observables, scene and checkpoint, in an order from which it can be
+// resumed wherever it is killed.
 #include "store/recorder.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "base/files.h"
-#include "base/memory.h"
-#include "base/number.h"
 #include "store/folder.h"
+#include "store/lock.h"
+#include "store/table.h"
 #include "store/xdmf.h"
 
 struct recorder {
     const char *folder;
     struct provenance provenance;
-    int table; // observables.csv
-    off_t table_size;
+    struct lock lock;
+    struct table table;
+    int64_t frame_count;
+    int64_t last_frame_step;
     pthread_t thread;
     bool writing;
 
     // The thread's, while it runs.
     struct draft draft;
     struct observation observation;
-    int64_t frame_count;
     struct text path;
-    struct text index;
-    size_t indexed; // how much of that is on disk
+    struct ledger ledger;
+    size_t indexed; // how much of its index is on disk
     double unindexed_bytes;
     silt_status status;
     silt_error error;
@@ -36,8 +34,8 @@ struct recorder {
 static silt_status write_index(struct recorder *recorder, silt_error *error)
 {
     TRY(folder_join(&recorder->path, recorder->folder, INDEX_NAME, error));
-    TRY(xdmf_write(&recorder->index, recorder->path.data, error));
-    recorder->indexed = recorder->index.length;
+    TRY(xdmf_write(&recorder->ledger.index, recorder->path.data, error));
+    recorder->indexed = recorder->ledger.index.length;
     recorder->unindexed_bytes = 0;
     return SILT_OK;
 }
@@ -46,13 +44,18 @@ static silt_status finish_frame(struct recorder *recorder, silt_error *error)
 {
     const struct model *model = recorder->provenance.model;
     const struct observation *observation = &recorder->observation;
-    const struct frame_name name = folder_frame_name(recorder->frame_count++);
-    TRY(draft_finish(&recorder->draft, SILT_OK, error));
-    xdmf_add_frame(&recorder->index, model, name.text, observation);
+    struct ledger *ledger = &recorder->ledger;
+    TRY(draft_finish(&recorder->draft, seal_add(&recorder->draft, error), error));
+    xdmf_add_frame(&ledger->index, model, folder_frame_name((int64_t)ledger->entries.count).text,
+                   observation);
+    const struct ledger_entry entry = {observation->step, (int64_t)ledger->index.length};
+    list_add(&ledger->entries, &entry, sizeof entry);
+    if (ledger->entries.failed || ledger->index.failed)
+        return FAIL_MEMORY(error);
     // The index is rewritten whole. Once it outgrows a frame it waits for several, which keeps the
     // cost of a run with very many frames linear.
     recorder->unindexed_bytes += frame_estimate_bytes(model, observation->particle_count, 0);
-    if ((double)recorder->index.length <= 4 * recorder->unindexed_bytes)
+    if ((double)ledger->index.length <= 4 * recorder->unindexed_bytes)
         TRY(write_index(recorder, error));
     return SILT_OK;
 }
@@ -64,54 +67,16 @@ static void *work(void *context)
     return NULL;
 }
 
-static silt_status refuse_table(const struct recorder *recorder, int cause, silt_error *error)
-{
-    return FAIL(error, SILT_WRITE_ERROR, "cannot write %s/" OBSERVABLES_NAME ": %s",
-                recorder->folder, strerror(cause));
-}
-
-// Frees the line. If it cannot be written whole, none of it stays.
-static silt_status add_line(struct recorder *recorder, struct text *line, silt_error *error)
-{
-    text_add(line, "\n");
-    silt_status status = line->failed ? FAIL_MEMORY(error) : SILT_OK;
-    if (status == SILT_OK && !file_write_all(recorder->table, line->data, line->length)) {
-        const int cause = errno;
-        status = refuse_table(
-            recorder, ftruncate(recorder->table, recorder->table_size) ? errno : cause, error);
-    }
-    recorder->table_size += (off_t)line->length;
-    text_free(line);
-    return status;
-}
-
-static silt_status open_table(struct recorder *recorder, silt_error *error)
-{
-    TRY(folder_join(&recorder->path, recorder->folder, OBSERVABLES_NAME, error));
-    recorder->table = open(recorder->path.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (recorder->table < 0)
-        return refuse_table(recorder, errno, error);
-    struct text line = {0};
-    text_add(&line, "step,time");
-    for (const struct observable *item = OBSERVABLES; item->name; item++)
-        for (int k = 0; k < item->width; k++)
-            text_add(&line, item->width > 1 ? ",%s_%c" : ",%s", item->name, 'x' + k);
-    return add_line(recorder, &line, error);
-}
-
 static silt_status write_scene(struct recorder *recorder, silt_error *error)
 {
     TRY(folder_join(&recorder->path, recorder->folder, SCENE_NAME, error));
-    struct text text = {0};
-    text_add(&text, SCENE_MARK "%s", recorder->provenance.scene);
-    const silt_status status =
-        text.failed ? FAIL_MEMORY(error)
-                    : file_write_whole(recorder->path.data, text.data, text.length, error);
-    text_free(&text);
-    return status;
+    const silt_status status = draft_open(&recorder->draft, recorder->path.data, error);
+    if (status == SILT_OK)
+        fprintf(recorder->draft.file, SCENE_MARK "%s", recorder->provenance.scene);
+    return draft_finish(&recorder->draft, status, error);
 }
 
-silt_status recorder_open(const char *folder, bool overwrite, const struct provenance *provenance,
+silt_status recorder_open(const char *folder, const struct provenance *provenance,
                           struct recorder **recorder, silt_error *error)
 {
     *recorder = allocate(1, sizeof **recorder);
@@ -119,22 +84,91 @@ silt_status recorder_open(const char *folder, bool overwrite, const struct prove
         return FAIL_MEMORY(error);
     (*recorder)->folder = folder;
     (*recorder)->provenance = *provenance;
-    (*recorder)->table = -1;
-    TRY(folder_prepare(folder, overwrite, error));
-    TRY(open_table(*recorder, error));
-    return write_scene(*recorder, error);
+    (*recorder)->last_frame_step = -1;
+    TRY(folder_create(folder, error));
+    return lock_take(&(*recorder)->lock, folder, error);
+}
+
+bool recorder_is_alone(const struct recorder *recorder)
+{
+    return !recorder->lock.unsupported;
+}
+
+silt_status recorder_begin(struct recorder *recorder, bool overwrite, silt_error *error)
+{
+    TRY(folder_clear(recorder->folder, overwrite, error));
+    TRY(write_scene(recorder, error));
+    return table_open(&recorder->table, recorder->folder, -1, error);
+}
+
+// The checkpoint was read before the folder was locked.
+static silt_status check_unchanged(struct recorder *recorder, struct seal expected,
+                                   silt_error *error)
+{
+    struct seal seal;
+    TRY(folder_join(&recorder->path, recorder->folder, CHECKPOINT_NAME, error));
+    seal_read(recorder->path.data, false, &seal, NULL);
+    if (seal.present != expected.present || seal.sum != expected.sum)
+        return FAIL(error, SILT_BAD_INPUT, "another run has written to %s meanwhile; resume again",
+                    recorder->folder);
+    return SILT_OK;
+}
+
+// An earlier resume may have removed the frame, and given its number to a later one.
+static bool has_frame(struct recorder *recorder, size_t number, int64_t step)
+{
+    tree *report = tree_create(SILT_MAP);
+    const struct frame_name name = folder_frame_name((int64_t)number);
+    const bool found =
+        report && folder_join(&recorder->path, recorder->folder, name.text, NULL) == SILT_OK &&
+        frame_describe(recorder->path.data, report, NULL) == SILT_OK && tree_find(report, "step") &&
+        tree_find(report, "step")->number == (double)step;
+    tree_free(report);
+    return found;
+}
+
+static void adopt_ledger(struct recorder *recorder, struct bookmark *bookmark, bool frame_due)
+{
+    struct ledger *ledger = &recorder->ledger;
+    *ledger = bookmark->ledger;
+    bookmark->ledger = (struct ledger){0};
+    size_t count = ledger_count_to(ledger, bookmark->step - 1);
+    if (frame_due && count < ledger->entries.count && has_frame(recorder, count, bookmark->step))
+        count++;
+    ledger->entries.count = count;
+    struct ledger_entry *entries = ledger_entries(ledger);
+    for (size_t k = 0; k < count; k++)
+        entries[k].step *= bookmark->finer;
+    ledger->index.length = count ? (size_t)entries[count - 1].index_length : 0;
+    if (ledger->index.data)
+        ledger->index.data[ledger->index.length] = '\0';
+    recorder->frame_count = (int64_t)count;
+    recorder->last_frame_step = count ? entries[count - 1].step : -1;
+}
+
+silt_status recorder_resume(struct recorder *recorder, struct bookmark *bookmark, bool row_due,
+                            bool frame_due, silt_error *error)
+{
+    TRY(check_unchanged(recorder, bookmark->seal, error));
+    if (!bookmark->seal.present)
+        return recorder_begin(recorder, true, error);
+    TRY(folder_check_owner(recorder->folder, error));
+    adopt_ledger(recorder, bookmark, frame_due);
+    TRY(write_scene(recorder, error));
+    TRY(table_open(&recorder->table, recorder->folder, bookmark->step - !row_due, error));
+    if (recorder->table.last_step == bookmark->step)
+        recorder->table.last_step *= bookmark->finer;
+    TRY(recorder->ledger.index.length ? write_index(recorder, error)
+                                      : folder_remove(recorder->folder, INDEX_NAME, error));
+    return folder_cut(recorder->folder, recorder->frame_count, error);
 }
 
 silt_status recorder_add_row(struct recorder *recorder, const struct observation *observation,
                              silt_error *error)
 {
-    struct text line = {0};
-    text_add(&line, "%lld,%s", (long long)observation->step,
-             number_format(observation->time).digits);
-    for (const struct observable *item = OBSERVABLES; item->name; item++)
-        for (int k = 0; k < item->width; k++)
-            text_add(&line, ",%s", number_format(observable_value(item, observation)[k]).digits);
-    return add_line(recorder, &line, error);
+    return observation->step > recorder->table.last_step
+               ? table_add(&recorder->table, observation, error)
+               : SILT_OK;
 }
 
 static silt_status wait_for_frame(struct recorder *recorder, silt_error *error)
@@ -150,6 +184,8 @@ static silt_status wait_for_frame(struct recorder *recorder, silt_error *error)
 silt_status recorder_add_frame(struct recorder *recorder, const struct frame *frame,
                                silt_error *error)
 {
+    if (frame->observation.step <= recorder->last_frame_step)
+        return SILT_OK;
     TRY(wait_for_frame(recorder, error));
     TRY(folder_join(&recorder->path, recorder->folder,
                     folder_frame_name(recorder->frame_count).text, error));
@@ -158,6 +194,8 @@ silt_status recorder_add_frame(struct recorder *recorder, const struct frame *fr
         status = frame_write(&recorder->provenance, frame, &recorder->draft, error);
     if (status != SILT_OK)
         return draft_finish(&recorder->draft, status, error);
+    recorder->frame_count++;
+    recorder->last_frame_step = frame->observation.step;
     recorder->observation = frame->observation;
     recorder->writing = pthread_create(&recorder->thread, NULL, work, recorder) == 0;
     if (!recorder->writing)
@@ -165,22 +203,37 @@ silt_status recorder_add_frame(struct recorder *recorder, const struct frame *fr
     return SILT_OK;
 }
 
+silt_status recorder_add_checkpoint(struct recorder *recorder,
+                                    const struct checkpoint_contents *contents, silt_error *error)
+{
+    TRY(wait_for_frame(recorder, error));
+    TRY(table_sync(&recorder->table, error));
+    TRY(folder_join(&recorder->path, recorder->folder, CHECKPOINT_NAME, error));
+    silt_status status = draft_open(&recorder->draft, recorder->path.data, error);
+    if (status == SILT_OK)
+        status = checkpoint_write(contents, &recorder->ledger, &recorder->draft, error);
+    return draft_finish(&recorder->draft, status, error);
+}
+
+int64_t recorder_frame_count(const struct recorder *recorder)
+{
+    return recorder->frame_count;
+}
+
 silt_status recorder_close(struct recorder *recorder, silt_error *error)
 {
     if (!recorder)
         return SILT_OK;
     silt_status status = wait_for_frame(recorder, error);
-    if (recorder->indexed < recorder->index.length) {
+    if (recorder->unindexed_bytes > 0 && recorder->indexed < recorder->ledger.index.length) {
         const silt_status indexed = write_index(recorder, status == SILT_OK ? error : NULL);
         status = status == SILT_OK ? indexed : status;
     }
-    if (recorder->table >= 0) {
-        if (fsync(recorder->table) && status == SILT_OK)
-            status = refuse_table(recorder, errno, error);
-        close(recorder->table);
-    }
+    const silt_status synced = table_sync(&recorder->table, status == SILT_OK ? error : NULL);
+    table_close(&recorder->table);
+    lock_release(&recorder->lock);
     text_free(&recorder->path);
-    text_free(&recorder->index);
+    ledger_free(&recorder->ledger);
     free(recorder);
-    return status;
+    return status == SILT_OK ? synced : status;
 }

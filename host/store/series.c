@@ -148,8 +148,9 @@ silt_status series_guard(const struct series *series, const char *output, silt_e
     struct stat found;
     const bool in_run = stat(text_string(&index), &found) == 0 ||
                         is_same_file(text_string(&folder), series->list.path);
-    const bool reserved =
-        strcmp(name, OBSERVABLES_NAME) == 0 || !fnmatch("frame_[0-9]*.h5", name, 0);
+    const bool reserved = strcmp(name, OBSERVABLES_NAME) == 0 ||
+                          strcmp(name, CHECKPOINT_NAME) == 0 ||
+                          !fnmatch("frame_[0-9]*.h5", name, 0);
     text_free(&folder);
     text_free(&index);
     if ((in_run && reserved) || is_same_file(output, series->list.path))

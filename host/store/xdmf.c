@@ -1,7 +1,6 @@
 // Writes the XDMF index. Nothing from a scene goes into it, so nothing needs escaping.
 #include "store/xdmf.h"
 
-#include "base/files.h"
 #include "base/number.h"
 
 static void add_data(struct text *text, const struct model *model, const char *file_name,
@@ -66,14 +65,16 @@ void xdmf_add_frame(struct text *entries, const struct model *model, const char 
 
 silt_status xdmf_write(const struct text *entries, const char *path, silt_error *error)
 {
-    struct text text = {0};
-    text_add(&text, "<?xml version=\"1.0\"?>\n<Xdmf Version=\"2.0\">\n<Domain>\n"
-                    "<Grid Name=\"silt\" GridType=\"Collection\" CollectionType=\"Temporal\">\n");
-    text_append(&text, text_string(entries), entries->length);
-    text_add(&text, "</Grid>\n</Domain>\n</Xdmf>\n");
-    const silt_status status = text.failed || entries->failed
-                                   ? FAIL_MEMORY(error)
-                                   : file_write_whole(path, text.data, text.length, error);
-    text_free(&text);
-    return status;
+    if (entries->failed)
+        return FAIL_MEMORY(error);
+    struct draft draft = {0};
+    const silt_status status = draft_open(&draft, path, error);
+    if (status == SILT_OK) {
+        fputs("<?xml version=\"1.0\"?>\n<Xdmf Version=\"2.0\">\n<Domain>\n"
+              "<Grid Name=\"silt\" GridType=\"Collection\" CollectionType=\"Temporal\">\n",
+              draft.file);
+        fputs(text_string(entries), draft.file);
+        fputs("</Grid>\n</Domain>\n</Xdmf>\n", draft.file);
+    }
+    return draft_finish(&draft, status, error);
 }

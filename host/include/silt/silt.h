@@ -112,11 +112,15 @@ typedef struct silt_options {
     void (*warning)(const char *message, void *context);
     void *context;
     uint64_t flags;
+    /* The wall time between the checkpoints of silt_simulation_run. The default is 600. */
+    double checkpoint_seconds;
+    /* Called after `progress` by silt_simulation_run. Return true for a checkpoint now. */
+    bool (*checkpoint)(void *context);
 } silt_options;
 
 #define SILT_OPTIONS_INIT                                                                          \
     {                                                                                              \
-        sizeof(silt_options), NULL, NULL, NULL, NULL, NULL, 0                                      \
+        sizeof(silt_options), NULL, NULL, NULL, NULL, NULL, 0, 0, NULL                             \
     }
 
 enum {
@@ -126,6 +130,12 @@ enum {
 
 /* Compiles a scene and puts its step 0 on a device. The scene may be freed afterwards. */
 SILT_API silt_status silt_simulation_create(const silt_scene *scene, const silt_options *options,
+                                            silt_simulation **simulation, silt_error *error);
+/* As silt_simulation_create, but from the checkpoint in a run's folder if there is one yet.
+ * silt_simulation_run then goes on with that folder. The scene may differ from the run's only in
+ * its length, frames and output. On the same build, device and kernels, no bit changes. */
+SILT_API silt_status silt_simulation_resume(const silt_scene *scene, const char *folder,
+                                            const silt_options *options,
                                             silt_simulation **simulation, silt_error *error);
 /* A second simulation that goes on from the same state, on the same device or another. Its forces
  * are evaluated afresh, so it agrees with the original closely but not bit for bit. */
@@ -150,8 +160,9 @@ SILT_API silt_status silt_simulation_describe(const silt_simulation *simulation,
 /* Writes the present state as one H5MD file, replacing any at `path`. */
 SILT_API silt_status silt_simulation_write_frame(silt_simulation *simulation, const char *path,
                                                  silt_error *error);
-/* Steps to the scene's end while another thread writes the run's folder. Unless HDF5 was built
- * thread-safe, the program must not call it meanwhile. */
+/* Steps to the scene's end while another thread writes the run's folder. It leaves a checkpoint
+ * when it ends or is stopped. Unless HDF5 was built thread-safe, the program must not call it
+ * meanwhile. */
 SILT_API silt_status silt_simulation_run(silt_simulation *simulation, const char *folder,
                                          silt_error *error);
 /* Steps to the scene's end, and compares the device with the reference at several points. The

@@ -1,0 +1,20 @@
+// Whether a scene has the same physics as the one that a run was started with.
+#pragma once
+
+#include "scene/plan.h"
+
+// Adds a line for each file that a description reads: its key, size and checksum.
+void sameness_list_inputs(const struct description *scene, struct text *inputs);
+
+// An earlier run of a scene.
+struct precedent {
+    const char *folder; // for messages
+    const char *scene;  // resolved
+    const char *inputs; // NULL if they are not known
+    bool may_refine;    // its time step may be divided by a whole number
+};
+
+// Fails, naming the key, if a plan differs in more than its length, its frames and its output.
+// `finer` is how many of the plan's steps make one of the precedent's.
+silt_status sameness_check(const struct plan *plan, const struct precedent *precedent,
+                           int64_t *finer, silt_error *error);
