@@ -10,14 +10,28 @@ struct writer {
 
 static void write_block(struct writer *writer, const struct block *block, const void *values);
 
+// The character that a text starts with, if YAML would refuse it or take it for a line break.
+static unsigned unprintable(const unsigned char *c)
+{
+    if (c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0)
+        return c[1];
+    if (c[0] == 0xe2 && c[1] == 0x80 && (c[2] == 0xa8 || c[2] == 0xa9))
+        return 0x2028 + (c[2] & 1);
+    if (c[0] == 0xef && c[1] == 0xbf && (c[2] == 0xbe || c[2] == 0xbf))
+        return 0xfffe + (c[2] & 1);
+    return c[0] < ' ' || c[0] == 0x7f ? c[0] : 0;
+}
+
 static void write_quoted(struct text *text, const char *string)
 {
     text_add(text, "\"");
     for (const unsigned char *c = (const unsigned char *)string; *c; c++) {
-        if (*c < ' ' || *c == 0x7f || *c == '"' || *c == '\\')
-            text_add(text, *c == '"' || *c == '\\' ? "\\%c" : "\\x%02x", *c);
+        const unsigned code = unprintable(c);
+        if (code)
+            text_add(text, code > 0xff ? "\\u%04x" : "\\x%02x", code);
         else
-            text_append(text, (const char *)c, 1);
+            text_add(text, *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
+        c += (code >= 0x80) + (code > 0xff);
     }
     text_add(text, "\"");
 }

@@ -9,6 +9,7 @@ enum {
     DEEPEST = 32,
     MOST_VALUES = 10000000,
     MOST_KEYS = 10000, // of one map
+    LONGEST_KEY = 200, // bytes; with escapes, a longer one might not read back
     MOST_ANCHORS = 10000,
     MOST_DIRECTIVES = 100,
     // Aliases may make a document this many nodes larger than its text is long.
@@ -92,6 +93,8 @@ static silt_status convert_pairs(struct reader *reader, int index, int depth, tr
         const yaml_node_t *key = yaml_document_get_node(&reader->document, pair->key);
         if (key->type != YAML_SCALAR_NODE)
             return refuse(reader, key->start_mark, "a key must be a plain name", "");
+        if (key->data.scalar.length > LONGEST_KEY)
+            return refuse(reader, key->start_mark, "a key may have at most 200 bytes", "");
         if (map->count == MOST_KEYS)
             return refuse(reader, key->start_mark, "a map may have at most 10000 keys", "");
         TRY(spend_on(reader, key, merged ? map->count : 0));
