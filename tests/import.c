@@ -108,6 +108,11 @@ static void mistakes_are_named_with_their_line(void **state)
         {"a.xlsx", "PK\x03\x04", "a.xlsx: this is a workbook"},
         {"a.csv", "x y z note\n1 2 3\n", "a.csv:2: this row has 3 values, and the header has 4"},
         {"a.csv", "x,y,z,dragshape_x,dragshape_y,dragshape_z\n0,0,0,-1,1,1", ":2: a dragshape's"},
+        {"a.csv", "x;y;z\n1.250,5;2;3\n", "'1.250,5'; save the file with decimal points and no"},
+        {"a.csv", "x,y,z,mass\n1,2,3,4\r\n1,2,3,0\n",
+         "a.csv:3: column 4 (mass): expected a number above"},
+        {"a.csv", "x\ty\tz\n0.5\t2\t3\n1\t2\t3\n1,5\t2\t3\n",
+         "a.csv:4: column 1 (position): '1,5' is ambiguous"},
         {"a.ply", "solid", "a.ply:1: expected a PLY file to start with `ply`"},
         {"a.ply", "ply\nformat ascii 2.0\n", "a.ply:2: expected the format ascii"},
         {"a.ply", PLY_HEAD("1") "property half x\n", "a.ply:4: 'half' is no type"},
@@ -287,6 +292,11 @@ static void numbers_are_rounded_as_strtod_rounds_them(void **state)
     }
     static const char *const refused[] = {"",    "-",    ".",   "e5",    "1e",  "1e+",  "1.2.3",
                                           "--1", "0x10", "inf", "1e999", "1 2", "1e5.0"};
+    for (int byte = 1; byte < 256; byte++) {
+        char text[] = "123456789012";
+        text[byte % 8] = (char)byte;
+        assert_true(!number_parse(text, &(double){0}) || strchr("0123456789+-.", byte));
+    }
     for (size_t i = 0; i < LENGTH(refused); i++)
         assert_false(number_parse(refused[i], &(double){0}));
 }
@@ -318,6 +328,7 @@ static void input_past_a_limit_is_refused(void **state)
     check_scene_refused(save_repeated("a.yaml", "", "- &a%zu 1\n", 10001), ":10001:3: a scene may");
     check_scene_refused(save_repeated("a.yaml", "", "%zu: 1\n", 10001), "at most 10000 keys");
     check_scene_refused(save_repeated("a.yaml", "", "%%TAG !%zu! a\n", 101), "at most 100 %TAG");
+    check_scene_refused(save_repeated("a.yaml", "", "%0201zu: 1", 1), "at most 200 bytes");
     check_scene_refused(save("a.yaml", "a: \"b\\0c\""), ":1:4: this text has a zero byte");
     struct text long_text = {0};
     text_add(&long_text, "- &a %0100000d\n", 0);

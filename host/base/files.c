@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/memory.h"
+
 static bool starts_with(const struct text *text, const char *mark)
 {
     return strncmp(text_string(text), mark, strlen(mark)) == 0;
@@ -63,8 +65,14 @@ silt_status file_decode(const char *path, struct text *text, silt_error *error)
 static bool read_at_most(FILE *file, size_t most, struct text *bytes)
 {
     struct stat facts;
-    if (fstat(fileno(file), &facts) == 0 && (uintmax_t)facts.st_size > most)
+    const size_t stated = fstat(fileno(file), &facts) == 0 ? (size_t)facts.st_size : 0;
+    if (stated > most)
         return false;
+    char *whole = bytes->data ? NULL : memory_in_large_pages(stated + 1);
+    if (whole) {
+        *bytes = (struct text){whole, fread(whole, 1, stated, file), stated + 1};
+        whole[bytes->length] = '\0';
+    }
     char block[1 << 14];
     size_t size = 0;
     do {

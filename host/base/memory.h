@@ -20,6 +20,9 @@ static inline void *reallocate(void *items, size_t count, size_t size)
     return realloc(items, count && size ? count * size : 1);
 }
 
+// As malloc, for what is about to be filled whole. That then takes far fewer page faults.
+void *memory_in_large_pages(size_t size);
+
 // Returns freed pages to the system. glibc would keep those of arrays of up to 32 MB.
 void memory_trim(void);
 

@@ -29,25 +29,41 @@ struct decimal {
     bool exact; // no digit was left out
 };
 
-static bool is_digit(const char *next, const char *end)
+// Eight digits are a byte each of one word, and neighbours are joined in pairs, three times over.
+static inline bool read_eight(const char *text, uint64_t *number)
 {
-    return next < end && *next >= '0' && *next <= '9';
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t word = 0;
+    memcpy(&word, text, sizeof word);
+    word ^= '0' * ones;
+    if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || (word | (word + 6 * ones)) & 0xf0 * ones)
+        return false;
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    *number = (word * 10000 + (word >> 32)) & 0xffffffff;
+    return true;
 }
 
-static const char *scan_digits(const char *next, const char *end, struct decimal *decimal)
+static inline const char *scan_digits(const char *next, const char *end, struct decimal *decimal)
 {
-    for (; is_digit(next, end); next++) {
-        if (decimal->digits < UINT64_MAX / 10)
-            decimal->digits = 10 * decimal->digits + (uint64_t)(*next - '0');
+    uint64_t digits = decimal->digits;
+    for (uint64_t eight; end - next >= 8 && digits < 100000000000 && read_eight(next, &eight);
+         next += 8)
+        digits = 100000000 * digits + eight;
+    for (; next < end && *next >= '0' && *next <= '9'; next++) {
+        if (digits < UINT64_MAX / 10)
+            digits = 10 * digits + (uint64_t)(*next - '0');
         else
             decimal->exact = false;
     }
+    decimal->digits = digits;
     return next;
 }
 
-static bool scan(const char *next, const char *end, struct decimal *decimal)
+// Returns the number's end, or NULL.
+static const char *scan(const char *next, const char *end, struct decimal *decimal)
 {
-    const char *whole = next + (next < end && (*next == '+' || *next == '-'));
+    const char *whole = next + ((*next == '+') | (*next == '-'));
     next = scan_digits(whole, end, decimal);
     const bool has_whole = next > whole;
     if (next < end && *next == '.') {
@@ -56,19 +72,18 @@ static bool scan(const char *next, const char *end, struct decimal *decimal)
         decimal->exponent = fraction - next;
     }
     if (!has_whole && decimal->exponent == 0)
-        return false;
+        return NULL;
     if (next == end || (*next != 'e' && *next != 'E'))
-        return next == end;
+        return next;
     const bool negative = ++next < end && *next == '-';
-    next += negative || (next < end && *next == '+');
+    const char *first = next + (negative || (next < end && *next == '+'));
     struct decimal power = {0};
-    if (next == end || scan_digits(next, end, &power) != end)
-        return false;
+    next = scan_digits(first, end, &power);
     if (power.digits < 10000)
         decimal->exponent += (negative ? -1 : 1) * (int64_t)power.digits;
     else
         decimal->exact = false;
-    return true;
+    return next > first ? next : NULL;
 }
 
 // A long double holds the digits and the power exactly, so their product is rounded once. Rounding
@@ -82,6 +97,11 @@ static bool convert_quickly(const struct decimal *decimal, double *value)
     const size_t power = (size_t)llabs(decimal->exponent);
     if ((LDBL_MANT_DIG != 64 && LDBL_MANT_DIG != 113) || !decimal->exact || power >= LENGTH(powers))
         return false;
+    if (FLT_EVAL_METHOD == 0 && decimal->digits >> DBL_MANT_DIG == 0 && power <= 22) {
+        const double few = (double)(int64_t)decimal->digits; // a double holds both of these too
+        *value = decimal->exponent < 0 ? few / (double)powers[power] : few * (double)powers[power];
+        return true;
+    }
     const long double digits = decimal->digits;
     const long double wide =
         decimal->exponent < 0 ? digits / powers[power] : digits * powers[power];
@@ -103,15 +123,21 @@ static bool convert_slowly(const char *text, size_t length, double *value)
 }
 
 // strtod alone would also take "nan", "inf" and hexadecimal, and takes several times as long.
-bool number_parse_part(const char *text, size_t length, double *value)
+const char *number_parse_start(const char *text, const char *end, double *value)
 {
     struct decimal decimal = {.exact = true};
-    if (!scan(text, text + length, &decimal))
-        return false;
+    const char *after = text < end ? scan(text, end, &decimal) : NULL;
+    if (!after)
+        return NULL;
     if (!convert_quickly(&decimal, value))
-        return convert_slowly(text, length, value);
-    *value = *text == '-' ? -*value : *value;
-    return true;
+        return convert_slowly(text, (size_t)(after - text), value) ? after : NULL;
+    *value *= 1 - 2 * (*text == '-'); // signs come at random, and a branch would mispredict
+    return after;
+}
+
+bool number_parse_part(const char *text, size_t length, double *value)
+{
+    return length > 0 && number_parse_start(text, text + length, value) == text + length;
 }
 
 bool number_parse(const char *text, double *value)

@@ -26,9 +26,15 @@ silt_status csv_read(struct import *import, struct input *input)
     for (size_t i = 0; i < input->count; i++)
         TRY(rows_add_column(&rows, input->cells[i], column_named(input->cells[i])));
     TRY(rows_begin(&rows));
+    double values[MOST_COLUMNS];
     size_t marked = 0;
     size_t marked_line = 0;
     for (;;) {
+        // A species may be the name of a material, even if it looks like a number.
+        if (!import->materials && records_next_numbers(input, rows.width, values)) {
+            TRY(rows_add_numbers(&rows, values));
+            continue;
+        }
         TRY(records_next(input, rows.width, rows.wanted));
         if (input->count == 0)
             break;

@@ -79,9 +79,8 @@ silt_status import_parse(struct import *import, struct text *content)
     struct input input;
     input_open(&input, import->path, content, import->warnings, import->error);
     // Only PLY may hold more than text.
-    const bool binary = strlen(text_string(content)) < content->length &&
-                        recognizes(&(struct format){.recognize = ply_recognize}, &input);
-    if (binary) {
+    if (recognizes(&(struct format){.recognize = ply_recognize}, &input) &&
+        strlen(text_string(content)) < content->length) {
         TRY(ply_read(import, &input));
     } else {
         TRY(file_decode(import->path, content, import->error));

@@ -26,14 +26,14 @@ bool span_same(struct span a, struct span b)
 }
 
 // The bytes in the blank that a text starts with.
-static size_t blank_at(const char *text, size_t length)
+static inline size_t blank_at(const char *text, size_t length)
 {
     if (length > 1 && text[0] == '\xc2' && text[1] == '\xa0')
         return 2;
     return length > 0 && (*text == ' ' || *text == '\t');
 }
 
-static struct span skip_blanks(struct span span)
+static inline struct span skip_blanks(struct span span)
 {
     for (size_t blank; (blank = blank_at(span.start, span.length));)
         span = (struct span){span.start + blank, span.length - blank};
@@ -131,7 +131,7 @@ void input_warn(const struct input *input, const char *format, ...)
 void input_end_line(struct input *input)
 {
     const char *next = input->at.next;
-    if (strncmp(next, "\r\r\n", 3) == 0)
+    if (next[0] == '\r' && next[1] == '\r' && next[2] == '\n')
         next++;
     next += *next == '\r';
     next += *next == '\n';
@@ -226,15 +226,28 @@ static bool parse_respelled(struct span text, bool comma_allowed, double *value)
     return number_parse_part(plain, length, value);
 }
 
+// Digits with marks among them, as in "1,250.5" or "1 250".
+static bool is_grouped(struct span text)
+{
+    for (size_t k = 0; k < text.length; k++)
+        if (!strchr(k + 1 < text.length ? "0123456789-.,' \xc2\xa0\xe2\x80\xaf" : "0123456789",
+                    text.start[k]))
+            return false;
+    return text.length > 0;
+}
+
 silt_status input_number(struct input *input, size_t index, const char *name, double *value)
 {
     const struct span text = input->cells[index];
     struct decimals *decimals = &input->decimals;
     const bool plain = number_parse_part(text.start, text.length, value);
     if (!plain && !parse_respelled(text, input->separator != ',', value))
-        return REFUSE(input, "column %zu (%s): expected a number, but found '%.*s'", index + 1,
-                      name, SHOWN(text));
-    if (input->separator == ',' || (plain && decimals->proven && !decimals->first_line[1]))
+        return REFUSE(input, "column %zu (%s): expected a number, but found '%.*s'%s", index + 1,
+                      name, SHOWN(text),
+                      is_grouped(text)
+                          ? "; save the file with decimal points and no thousands separators"
+                          : "");
+    if (input->separator == ',' || (plain && input_trusts_points(input)))
         return SILT_OK;
     const char *comma = plain ? NULL : memchr(text.start, ',', text.length);
     const char *mark = comma ? comma : memchr(text.start, '.', text.length);

@@ -105,6 +105,12 @@ silt_status input_check_room(const struct input *input, size_t count, size_t lea
 
 // Reads a cell as a finite number. `name` is its column's.
 silt_status input_number(struct input *input, size_t index, const char *name, double *value);
+// Whether a number with a decimal point, or with no mark, needs no more checks.
+static inline bool input_trusts_points(const struct input *input)
+{
+    return input->separator == ',' || (input->decimals.proven && !input->decimals.first_line[1]);
+}
+
 // At the end: refuses a file whose decimal mark is still in doubt.
 silt_status input_check_decimals(struct input *input);
 

@@ -1,6 +1,8 @@
 // Splits CSV into records and cells, and finds its header.
 #include "import/records.h"
 
+#include "base/number.h"
+
 enum {
     MOST_TITLE_LINES = 50
 };
@@ -22,7 +24,7 @@ static const char *closing_quote(const struct input *input, const char *open)
     return NULL;
 }
 
-static silt_status read_cell(struct input *input)
+static silt_status read_cell(struct input *input, const char *endings)
 {
     const char separator = input->separator;
     const char *start = input->at.next;
@@ -33,11 +35,7 @@ static silt_status read_cell(struct input *input)
         return REFUSE(input, "a quote is never closed");
     for (const char *c = start; c < close; c++)
         input->at.lines += *c == '\n' || (*c == '\r' && c[1] != '\n');
-    const char *end = close;
-    while (*end != separator && (unsigned char)*end > '\r')
-        end++;
-    if (*end != separator)
-        end += strcspn(end, (const char[]){'\r', '\n', separator, separator == ' ' ? '\t' : 0, 0});
+    const char *end = close + strcspn(close, endings);
     input->at.next = end;
     struct span cell = span_trim((struct span){start, (size_t)(end - start)});
     if (close > start && cell.start + cell.length == close + 1)
@@ -50,13 +48,14 @@ static silt_status read_cell(struct input *input)
 
 static silt_status read_record(struct input *input)
 {
+    const char endings[16] = {'\r', '\n', input->separator, input->separator == ' ' ? '\t' : 0};
     const char *start = input->at.next;
     input->line = input->at.lines + 1;
     input->count = 0;
-    TRY(read_cell(input));
+    TRY(read_cell(input, endings));
     while (*input->at.next && *input->at.next != '\r' && *input->at.next != '\n') {
         input->at.next++;
-        TRY(read_cell(input));
+        TRY(read_cell(input, endings));
     }
     input->text = (struct span){start, (size_t)(input->at.next - start)};
     if (input->text.length > LONGEST_LINE)
@@ -144,4 +143,19 @@ silt_status records_next(struct input *input, size_t width, size_t wanted)
         input->cells[input->count++] = span_of("");
     input->count = width;
     return SILT_OK;
+}
+
+bool records_next_numbers(struct input *input, size_t width, double *values)
+{
+    const char *next = input_trusts_points(input) ? input->at.next : NULL;
+    for (size_t i = 0; i < width && next; i++)
+        next = i == 0 || *next++ == input->separator
+                   ? number_parse_start(next, input->end, &values[i])
+                   : NULL;
+    if (!next || (*next != '\n' && *next != '\r') || next - input->at.next > LONGEST_LINE)
+        return false;
+    input->line = input->at.lines + 1;
+    input->at.next = next;
+    input_end_line(input);
+    return true;
 }

@@ -17,3 +17,7 @@ bool records_find_header(struct input *input, const struct heading *heading);
 // Reads the next row that is no comment and not blank, and checks it against the header's `width`.
 // The cells from `wanted` on may be left off, and are then empty. There are none at the end.
 silt_status records_next(struct input *input, size_t width, size_t wanted);
+
+// A shortcut for the usual row, of `width` bare numbers. For any other it does nothing, and is
+// false.
+bool records_next_numbers(struct input *input, size_t width, double *values);

@@ -4,7 +4,8 @@
 #include "base/number.h"
 
 static const struct field_info EXTRAS[] = {
-    [TARGET_IMAGE - FIELD_COUNT] = {"image", .width = 3, BETWEEN(-2147483648.0, 2147483648.0)},
+    [TARGET_IMAGE - FIELD_COUNT] = {"image", NULL, 3, TRAIT_INTEGER,
+                                    BETWEEN(-2147483648.0, 2147483648.0)},
     [TARGET_MOMENTUM - FIELD_COUNT] = {"momentum", .width = 3},
     [TARGET_DIAMETER - FIELD_COUNT] = {"diameter", .width = 1, AT_LEAST(0)},
     [TARGET_DENSITY - FIELD_COUNT] = {"density", .width = 1, POSITIVE},
@@ -157,24 +158,37 @@ silt_status rows_give_species(struct rows *rows, size_t row, struct span label, 
     return SILT_BAD_INPUT;
 }
 
-silt_status rows_put(struct rows *rows, size_t column, double value)
+static silt_status check_value(const struct rows *rows, size_t column, double value)
+{
+    const int field = rows->targets[column].field;
+    const struct field_info *info = info_of(field);
+    const bool whole = info->traits & TRAIT_INTEGER;
+    const bool none = field == FIELD_DRAGSHAPE && value == info->fallback[0];
+    if (isfinite(value) && (!whole || value == floor(value)) &&
+        (none || bounds_hold(info->bounds, value)))
+        return SILT_OK;
+    return REFUSE(rows->input, "column %zu (%s): expected a %snumber%s, but found '%s'", column + 1,
+                  info->name, whole ? "whole " : "", bounds_describe(info->bounds).words,
+                  number_format(value).digits);
+}
+
+static inline silt_status store(struct rows *rows, size_t column, double value)
 {
     const struct target target = rows->targets[column];
-    if (target.field < 0)
-        return SILT_OK;
-    if (target.field == FIELD_SPECIES)
-        return rows_give_species(rows, rows->count, span_of(""), value);
     const struct field_info *info = info_of(target.field);
-    const bool whole = target.field == TARGET_IMAGE || info->traits & TRAIT_INTEGER;
-    const bool none = target.field == FIELD_DRAGSHAPE && value == info->fallback[0];
-    if (!isfinite(value) || (whole && value != floor(value)) ||
-        (info->bounds.kind != BOUNDS_ANY && !bounds_hold(info->bounds, value) && !none))
-        return REFUSE(rows->input, "column %zu (%s): expected a %snumber%s, but found '%s'",
-                      column + 1, info->name, whole ? "whole " : "",
-                      bounds_describe(info->bounds).words, number_format(value).digits);
+    if (info->bounds.kind != BOUNDS_ANY || info->traits & TRAIT_INTEGER || !isfinite(value))
+        TRY(check_value(rows, column, value));
     double *row = target.field < FIELD_COUNT ? own(rows, target.field) : extra(rows, target.field);
     row[target.component] = value;
     return SILT_OK;
+}
+
+silt_status rows_put(struct rows *rows, size_t column, double value)
+{
+    const int field = rows->targets[column].field;
+    if (field == FIELD_SPECIES)
+        return rows_give_species(rows, rows->count, span_of(""), value);
+    return field < 0 ? SILT_OK : store(rows, column, value);
 }
 
 // Frames and exports mark a particle that has none with -1.
@@ -240,9 +254,17 @@ silt_status rows_add_cells(struct rows *rows)
             TRY(rows_give_species(rows, rows->count, label, numbered ? value : NAN));
         } else if (field >= 0) {
             TRY(input_number(input, i, info_of(field)->name, &value));
-            TRY(rows_put(rows, i, value));
+            TRY(store(rows, i, value));
         }
     }
+    return rows_close(rows);
+}
+
+silt_status rows_add_numbers(struct rows *rows, const double *values)
+{
+    TRY(rows_open(rows));
+    for (size_t i = 0; i < rows->width; i++)
+        TRY(rows_put(rows, i, values[i]));
     return rows_close(rows);
 }
 

@@ -32,7 +32,10 @@ silt_status rows_begin(struct rows *rows);
 // Adds a particle from the input's cells.
 silt_status rows_add_cells(struct rows *rows);
 
-// Adds one from numbers: open it, put each column's, and close it.
+// Adds one from a number for each column.
+silt_status rows_add_numbers(struct rows *rows, const double *values);
+
+// The same, in steps: open it, put each column's, and close it.
 silt_status rows_open(struct rows *rows);
 silt_status rows_put(struct rows *rows, size_t column, double value);
 silt_status rows_close(struct rows *rows);
