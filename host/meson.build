@@ -133,6 +133,8 @@ library_sources = files(
   'store/image.c',
   'store/links.c',
   'store/lock.c',
+  'store/pieces.c',
+  'store/pieces_write.c',
   'store/reading.c',
   'store/recorder.c',
   'store/seal.c',

@@ -11,7 +11,9 @@ static silt_status report_frame(const struct snapshot *snapshot, const struct gr
     tree_add_number(report, "time", snapshot->time);
     tree_add_number(report, "particles", (double)grains->count);
     if (grains->count == 0) {
-        tree_add_text(report, "note", "not measured: the frame has no particles");
+        tree_add_text(report, "note",
+                      snapshot_pieces(snapshot) ? "not measured: the frame has no mud"
+                                                : "not measured: the frame has no particles");
         return SILT_OK;
     }
     if (grains->radius)
@@ -25,11 +27,16 @@ static silt_status report_frame(const struct snapshot *snapshot, const struct gr
 
 silt_status analysis_report(const char *path, tree *report, silt_error *error)
 {
-    static const char *const names[] = {"id", "position", "radius", "fragment", NULL};
+    static const char *const names[] = {"id", "position", "radius", "fragment", "piece", NULL};
     struct snapshot snapshot = {0};
     struct grains grains = {0};
     struct links links = {0};
     silt_status status = snapshot_read(path, names, &snapshot, error);
+    const size_t all = snapshot.count;
+    if (status == SILT_OK)
+        snapshot_drop_pieces(&snapshot);
+    if (snapshot.count < all)
+        tree_add_number(report, "piece_grains_left_out", (double)(all - snapshot.count));
     if (status == SILT_OK)
         status = grains_gather(&snapshot, path, &grains, error);
     if (status == SILT_OK)

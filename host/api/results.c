@@ -19,6 +19,7 @@ static const struct setting RENDER_SETTINGS[] = {
     {"fps", SETTING_NUMBERS, AT(fps), "a number from 0.01 to 1000", 1, 0.01, 1000},
     {"surface", SETTING_FLAG, AT(surface), "true or false"},
     {"links", SETTING_FLAG, AT(links), "true or false"},
+    {"ellipsoids", SETTING_TEXT, AT(ellipsoids), "dragshape or X,Y,Z"},
     {"hide-colliders", SETTING_FLAG, AT(hide_colliders), "true or false"},
     {"color", SETTING_TEXT, AT(color), "a field"},
     {"range", SETTING_NUMBERS, AT(range), "two numbers, LOW,HIGH", 2, -INFINITY, INFINITY},

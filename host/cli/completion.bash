@@ -10,6 +10,8 @@ _silt() {
         words="auto gpu cpu"
     elif [[ $3 == --view ]]; then
         words="top side iso"
+    elif [[ $3 == --ellipsoids ]]; then
+        words="dragshape"
     elif [[ $3 == --up ]]; then
         words="y z"
     elif [[ $3 == --from ]]; then

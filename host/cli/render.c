@@ -16,9 +16,10 @@ const struct command RENDER_COMMAND = {
         "ffmpeg. The camera frames the subject by itself, and holds still.",
     .example = "silt render out -o mud.png --surface --view top",
     .options = TAKES(OUTPUT) | TAKES(QUIET) | TAKES(FRAME) | TAKES(FRAMES) | TAKES(SHEET) |
-               TAKES(FPS) | TAKES(SURFACE) | TAKES(DETAIL) | TAKES(LINKS) | TAKES(HIDE_COLLIDERS) |
-               TAKES(COLOR) | TAKES(RANGE) | TAKES(VIEW) | TAKES(EYE) | TAKES(TARGET) | TAKES(FOV) |
-               TAKES(ZOOM) | TAKES(SIZE) | TAKES(SAMPLES) | TAKES(JSON),
+               TAKES(FPS) | TAKES(SURFACE) | TAKES(DETAIL) | TAKES(LINKS) | TAKES(ELLIPSOIDS) |
+               TAKES(HIDE_COLLIDERS) | TAKES(COLOR) | TAKES(RANGE) | TAKES(VIEW) | TAKES(EYE) |
+               TAKES(TARGET) | TAKES(FOV) | TAKES(ZOOM) | TAKES(SIZE) | TAKES(SAMPLES) |
+               TAKES(JSON),
     .least_operands = 1,
     .most_operands = 1,
     .run = render,

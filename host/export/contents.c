@@ -1,8 +1,6 @@
 // Reads a frame, and makes from it the table of points that the writers take.
 #include "export/internal.h"
 
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
-
 static const char *const FIRST_FIELDS[] = {"position", "velocity", "radius", "id", NULL};
 
 static bool is_listed(const char *list, const char *name)
@@ -35,7 +33,7 @@ static bool is_wanted(const struct export_settings *settings, const char *name)
         return true;
     if (settings->fields)
         return is_listed(settings->fields, name);
-    return !settings->mesh || is_listed("fragment,water", name);
+    return !settings->mesh || is_listed("fragment,water,piece", name);
 }
 
 static void choose_columns(struct snapshot *points, const struct export_settings *settings)
@@ -61,14 +59,11 @@ static void choose_columns(struct snapshot *points, const struct export_settings
     }
 }
 
-// With only letters, digits and underscores in it, no name is syntax in any format.
 static silt_status make_identifiers(const struct series *series, struct snapshot *points,
                                     silt_error *error)
 {
     for (size_t c = 0; c < points->column_count; c++)
-        for (char *name = points->columns[c].name, *next = name; *next; next++)
-            if (!strchr(next == name ? LETTERS : LETTERS "0123456789", *next))
-                *next = '_';
+        make_identifier(points->columns[c].name);
     for (size_t c = 0; c < points->column_count; c++)
         if (snapshot_column(points, points->columns[c].name) != &points->columns[c])
             return FAIL(error, SILT_BAD_INPUT,
@@ -76,6 +71,23 @@ static silt_status make_identifiers(const struct series *series, struct snapshot
                         "--fields",
                         series->path.data, points->columns[c].name);
     return SILT_OK;
+}
+
+// One grain stands for a whole piece, but its vertices need their own velocities for motion blur.
+static void move_with_pieces(const struct contents *contents, double *velocities)
+{
+    const struct mesh *mesh = &contents->surface.mesh;
+    size_t v = contents->first_piece_vertex;
+    for (size_t i = 0; v < mesh->vertex_count; i++) {
+        const struct stored_piece *piece = &contents->pieces->items[i];
+        for (size_t end = v + piece_mesh(contents->pieces, i)->vertex_count; v < end; v++) {
+            double arm[3];
+            vector_subtract(&mesh->vertices[3 * v], piece->position, arm);
+            vector_cross(piece->spin, arm, &velocities[3 * v]);
+            for (int axis = 0; axis < 3; axis++)
+                velocities[3 * v + axis] += piece->velocity[axis];
+        }
+    }
 }
 
 // Each vertex takes the values of the grain beside it.
@@ -97,6 +109,8 @@ static silt_status move_to_vertices(struct contents *contents, silt_error *error
             memcpy(&values[v * width],
                    own ? &surface->fragments[v] : &column->values[surface->grains[v] * width],
                    width * sizeof *values);
+        if (strcmp(column->name, "velocity") == 0)
+            move_with_pieces(contents, values);
         free(column->values);
         column->values = values;
     }
@@ -104,8 +118,8 @@ static silt_status move_to_vertices(struct contents *contents, silt_error *error
 }
 
 silt_status contents_read(struct series *series, size_t index,
-                          const struct export_settings *settings, struct contents *contents,
-                          silt_error *error)
+                          const struct export_settings *settings, unsigned traits,
+                          struct contents *contents, silt_error *error)
 {
     struct snapshot *points = &contents->points;
     const char *const mesh_fields[] = {SURFACE_FIELDS, NULL};
@@ -115,8 +129,17 @@ silt_status contents_read(struct series *series, size_t index,
     if (settings->mesh)
         TRY(series_need_spheres(series, points, error));
     TRY(need_listed(series, points, settings->fields, error));
+    if (settings->mesh || traits & HOLDS_PIECES) {
+        TRY(pieces_read(series->path.data, points, contents->pieces, error));
+        TRY(surface_mesh_shapes(contents->pieces, settings->detail, error));
+    }
+    if (traits & HOLDS_PIECES)
+        snapshot_drop_pieces(points);
     if (settings->mesh)
         TRY(surface_build(points, settings->detail, &contents->surface, error));
+    contents->first_piece_vertex = contents->surface.mesh.vertex_count;
+    if (settings->mesh && !(traits & HOLDS_PIECES) && contents->pieces->count)
+        TRY(surface_add_pieces(&contents->surface, contents->pieces, error));
     choose_columns(points, settings);
     if (settings->mesh) {
         contents->mesh = &contents->surface.mesh;

@@ -15,6 +15,7 @@ struct job {
     const struct export_settings *settings;
     const struct format *format;
     struct list ids;
+    struct stored_pieces pieces;
     locale_t plain;
     tree *contents; // the report's list
     bool warned;
@@ -124,6 +125,8 @@ static void describe(const struct job *job, const struct contents *contents)
 {
     tree *entry = tree_add(job->contents, NULL, SILT_MAP);
     tree_add_number(entry, "points", (double)contents->points.count);
+    if (contents->pieces->count)
+        tree_add_number(entry, "pieces", (double)contents->pieces->count);
     if (!contents->mesh)
         return;
     tree_add_number(entry, "triangles", (double)contents->mesh->triangle_count);
@@ -134,8 +137,9 @@ static void describe(const struct job *job, const struct contents *contents)
 static silt_status add_frame(struct job *job, struct output *output, size_t index,
                              silt_error *error)
 {
-    struct contents contents = {0};
-    silt_status status = contents_read(job->series, index, job->settings, &contents, error);
+    struct contents contents = {.pieces = &job->pieces};
+    silt_status status =
+        contents_read(job->series, index, job->settings, job->format->traits, &contents, error);
     if (status == SILT_OK) {
         check_precision(job, &contents);
         describe(job, &contents);
@@ -152,7 +156,7 @@ static silt_status make_file(struct job *job, const char *path, size_t first, si
                              silt_error *error)
 {
     TRY(series_guard(job->series, path, error));
-    struct output output = {job->settings, job->series, &job->ids};
+    struct output output = {job->settings, job->series, &job->ids, &job->pieces};
     silt_status status = draft_open(&output.draft, path, error);
     for (size_t i = first; i < end && status == SILT_OK; i++)
         status = add_frame(job, &output, i, error);
@@ -190,6 +194,7 @@ silt_status export_series(struct series *series, const struct export_settings *s
     const silt_status status = make_files(&job, output, &path, error);
     text_free(&path);
     free(job.ids.items);
+    pieces_free(&job.pieces);
     freelocale(job.plain);
     return status;
 }

@@ -4,7 +4,7 @@
 #include "base/draft.h"
 #include "base/list.h"
 #include "export/export.h"
-#include "surface/surface.h"
+#include "surface/pieces.h"
 
 // What is written of one frame. Starts zeroed.
 struct contents {
@@ -13,6 +13,9 @@ struct contents {
     struct snapshot points;
     struct surface surface;
     const struct mesh *mesh; // NULL for grains
+    // Borrowed. Unless the format holds pieces itself, they are the last part of a mesh.
+    struct stored_pieces *pieces;
+    size_t first_piece_vertex;
 };
 
 // A file that is being written.
@@ -20,6 +23,7 @@ struct output {
     const struct export_settings *settings;
     const struct series *series;
     const struct list *ids; // of all the chosen frames, ascending, if the format asks for them
+    const struct stored_pieces *pieces; // of the frame that was read last
     struct draft draft;
     size_t written; // frames
     void *state;    // the format's own
@@ -31,7 +35,8 @@ enum {
     HOLDS_FIELDS = 4,
     HOLDS_FRAMES = 8, // any number in one file
     NEEDS_IDS = 16,
-    ONLY_SINGLE = 32 // precision, for positions
+    ONLY_SINGLE = 32, // precision, for positions
+    HOLDS_PIECES = 64 // as shapes and transforms
 };
 
 // Writers run in the C locale. They need not check their writes to the draft.
@@ -45,10 +50,10 @@ struct format {
 extern const struct format CSV_FORMAT, GEO_FORMAT, H5MD_FORMAT, OBJ_FORMAT, PLY_FORMAT, STL_FORMAT,
     USD_FORMAT, XYZ_FORMAT;
 
-// contents.c: free the contents even if reading fails.
+// contents.c: set `pieces` first, and free the contents even if reading fails.
 silt_status contents_read(struct series *series, size_t index,
-                          const struct export_settings *settings, struct contents *contents,
-                          silt_error *error);
+                          const struct export_settings *settings, unsigned traits,
+                          struct contents *contents, silt_error *error);
 void contents_free(struct contents *contents);
 
 // transform.c: applies --up and --scale.
@@ -64,6 +69,8 @@ struct label {
     char text[160];
 };
 
+// With only letters, digits and underscores in it, and no digit first, a name is syntax nowhere.
+void make_identifier(char *name);
 // For formats whose columns are single numbers: x, vx, radius, orient_w, stress_xy.
 struct label column_label(const struct column *column, int component);
 // A format's own name for a field, from pairs of names that end with NULL, or else the field's.

@@ -9,6 +9,7 @@ export_sources = files(
   'stl.c',
   'transform.c',
   'usd.c',
+  'usd_pieces.c',
   'values.c',
   'xyz.c',
 )

@@ -1,6 +1,6 @@
 // Writes points or a mesh as one USD prim with time samples. USD keeps an attribute's samples
 // together, so each attribute gathers in a scratch file until the last frame.
-#include "export/internal.h"
+#include "export/usd_pieces.h"
 
 struct track {
     char declaration[256];
@@ -12,6 +12,8 @@ struct layer {
     int64_t first;
     int64_t last;
     double fps;
+    bool any_points;
+    struct usd_pieces pieces;
 };
 
 // Begins an attribute's sample for the layer's last frame.
@@ -157,7 +159,8 @@ static silt_status write_usd(struct output *output, const struct contents *conte
         TRY(add_faces(output, contents->mesh, error));
     for (size_t c = 0; c < points->column_count; c++)
         TRY(add_column(output, &points->columns[c], points->count, error));
-    return SILT_OK;
+    layer->any_points |= points->count > 0;
+    return usd_pieces_add(&layer->pieces, output, contents, error);
 }
 
 static silt_status put_track(const struct output *output, const struct track *track,
@@ -177,29 +180,53 @@ static silt_status put_track(const struct output *output, const struct track *tr
     return draft_check(&output->draft, track->samples, error);
 }
 
+static silt_status put_mud(const struct output *output, const char *name, silt_error *error)
+{
+    const struct layer *layer = output->state;
+    const bool mesh = output->settings->mesh;
+    fprintf(output->draft.file, "def %s \"%s\"\n{\n%s", mesh ? "Mesh" : "Points", name,
+            mesh ? "    uniform token subdivisionScheme = \"none\"\n" : "");
+    for (size_t k = 0; k < layer->tracks.count; k++)
+        TRY(put_track(output, (const struct track *)layer->tracks.items + k, error));
+    fputs("}\n", output->draft.file);
+    return SILT_OK;
+}
+
+static silt_status put_layer(const struct output *output, silt_error *error)
+{
+    const struct layer *layer = output->state;
+    FILE *file = output->draft.file;
+    fprintf(file,
+            "#usda 1.0\n(\n    defaultPrim = \"silt\"\n    upAxis = \"%c\"\n    metersPerUnit = 1\n"
+            "    startTimeCode = %lld\n    endTimeCode = %lld\n    timeCodesPerSecond = %.17g\n"
+            "    framesPerSecond = %.17g\n)\n\n",
+            is_y_up(output->settings) ? 'Y' : 'Z', (long long)layer->first, (long long)layer->last,
+            layer->fps, layer->fps);
+    if (output->pieces->count == 0)
+        return put_mud(output, "silt", error);
+    fputs("def Xform \"silt\"\n{\n", file);
+    if (layer->any_points)
+        TRY(put_mud(output, "particles", error));
+    TRY(usd_pieces_write(&layer->pieces, output, output->pieces, error));
+    fputs("}\n", file);
+    return SILT_OK;
+}
+
 static silt_status finish_usd(struct output *output, silt_status status, silt_error *error)
 {
     struct layer *layer = output->state;
-    const bool mesh = output->settings->mesh;
-    fprintf(output->draft.file,
-            "#usda 1.0\n(\n    defaultPrim = \"silt\"\n    upAxis = \"%c\"\n    metersPerUnit = 1\n"
-            "    startTimeCode = %lld\n    endTimeCode = %lld\n    timeCodesPerSecond = %.17g\n"
-            "    framesPerSecond = %.17g\n)\n\ndef %s \"silt\"\n{\n%s",
-            is_y_up(output->settings) ? 'Y' : 'Z', (long long)layer->first, (long long)layer->last,
-            layer->fps, layer->fps, mesh ? "Mesh" : "Points",
-            mesh ? "    uniform token subdivisionScheme = \"none\"\n" : "");
+    if (status == SILT_OK)
+        status = put_layer(output, error);
     const struct track *tracks = layer->tracks.items;
-    for (size_t k = 0; k < layer->tracks.count; k++) {
-        if (status == SILT_OK)
-            status = put_track(output, &tracks[k], error);
+    for (size_t k = 0; k < layer->tracks.count; k++)
         if (tracks[k].samples)
             fclose(tracks[k].samples);
-    }
-    fputs("}\n", output->draft.file);
+    usd_pieces_free(&layer->pieces);
     free(layer->tracks.items);
     free(layer);
     return status;
 }
 
-const struct format USD_FORMAT = {
-    HOLDS_POINTS | HOLDS_MESH | HOLDS_FIELDS | HOLDS_FRAMES | ONLY_SINGLE, write_usd, finish_usd};
+const struct format USD_FORMAT = {HOLDS_POINTS | HOLDS_MESH | HOLDS_FIELDS | HOLDS_FRAMES |
+                                      ONLY_SINGLE | HOLDS_PIECES,
+                                  write_usd, finish_usd};

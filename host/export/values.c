@@ -1,6 +1,15 @@
 // Names columns, and writes their values as text or as bytes.
 #include "export/internal.h"
 
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+
+void make_identifier(char *name)
+{
+    for (char *next = name; *next; next++)
+        if (!strchr(next == name ? LETTERS : LETTERS "0123456789", *next))
+            *next = '_';
+}
+
 struct label column_label(const struct column *column, int component)
 {
     const char *stem =

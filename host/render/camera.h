@@ -2,6 +2,7 @@
 #pragma once
 
 #include "render/render.h"
+#include "store/links.h"
 
 struct camera {
     double eye[3];
@@ -30,6 +31,9 @@ silt_status camera_finish(struct camera *camera, const struct render_settings *s
 
 // subject.c: includes a frame's grains, less any strays, and the meshes of a size with them.
 void camera_include_frame(struct camera *camera, const struct snapshot *snapshot, bool colliders);
+// The points that tethers hold on to, and the anchors of intact constraints unless that is NULL.
+void camera_include_anchors(struct camera *camera, const struct snapshot *snapshot,
+                            const struct links *links, const struct stored_pieces *pieces);
 
 // Rays are traced in the subject's own units, where it fits the unit sphere.
 static inline void camera_localize(const struct camera *camera, const double position[3],

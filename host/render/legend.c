@@ -71,15 +71,16 @@ static void put_categories(struct pen *pen, const struct palette *palette)
 }
 
 void legend_draw(struct canvas *canvas, struct rectangle band, const struct letters *letters,
-                 const struct palette *palette, const struct links *links)
+                 const struct palette *palette, const struct list *strokes)
 {
     const int size = letters_size(letters);
     struct pen pen = {
         canvas, letters, band.x + size / 2, band.y + band.height / 2, band.x + band.width - size,
         size};
     canvas_fill(canvas, band, PAPER);
-    for (size_t set = 0; set < links->set_count; set++)
-        put_swatch(&pen, paint_of_link(set), links->sets[set].name);
+    const struct stroke_set *sets = strokes->items;
+    for (size_t k = 0; k < strokes->count; k++)
+        put_swatch(&pen, sets[k].paint, sets[k].name);
     if (palette->kind == PALETTE_MUD)
         return;
     char title[160];

@@ -7,13 +7,16 @@ render_libraries = [
 render_sources = files(
   'camera.c',
   'canvas.c',
+  'ellipsoids.c',
   'film.c',
+  'instances.c',
   'legend.c',
   'letters.c',
   'light.c',
   'movie.c',
   'palette.c',
   'render.c',
+  'strokes.c',
   'subject.c',
   'world.c',
 )

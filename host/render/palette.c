@@ -13,6 +13,7 @@
 
 static const float WET_MUD[3] = {0.082F, 0.047F, 0.025F};
 static const float DRY_MUD[3] = {0.56F, 0.42F, 0.28F};
+static const float STONE[3] = {0.5F, 0.45F, 0.385F};
 
 // Where a frame's values come from. With no column, they are the wetness.
 struct source {
@@ -32,7 +33,7 @@ void palette_begin(struct palette *palette, const struct render_settings *settin
                                 .range = {INFINITY, -INFINITY}};
     if (palette->fixed)
         memcpy(palette->range, settings->range, sizeof palette->range);
-    if (text_index(title, (const char *const[]){"fragment", "species", "cell", NULL}) >= 0)
+    if (text_index(title, (const char *const[]){"fragment", "species", "cell", "piece", NULL}) >= 0)
         palette->kind = PALETTE_CATEGORIES;
     const char *mark = strrchr(title, '_');
     const size_t length = mark && strlen(mark) <= 3 ? (size_t)(mark - title) : strlen(title);
@@ -132,10 +133,11 @@ struct paint paint_of_category(double value)
 
 struct paint paint_of_link(size_t set)
 {
-    static const struct paint paints[] = {{{0.75F, 0.07F, 0.04F}, FIELD_GLOSS},
-                                          {{0.04F, 0.2F, 0.75F}, FIELD_GLOSS},
-                                          {{0.05F, 0.5F, 0.1F}, FIELD_GLOSS},
-                                          {{0.5F, 0.07F, 0.6F}, FIELD_GLOSS}};
+    static const struct paint paints[] = {
+        {{0.75F, 0.07F, 0.04F}, FIELD_GLOSS}, {{0.04F, 0.2F, 0.75F}, FIELD_GLOSS},
+        {{0.05F, 0.5F, 0.1F}, FIELD_GLOSS},   {{0.5F, 0.07F, 0.6F}, FIELD_GLOSS},
+        {{0.85F, 0.5F, 0.02F}, FIELD_GLOSS},  {{0.8F, 0.08F, 0.3F}, FIELD_GLOSS},
+        {{0.02F, 0.5F, 0.55F}, FIELD_GLOSS}};
     return paints[set % LENGTH(paints)];
 }
 
@@ -151,6 +153,27 @@ static struct paint paint_of_mud(double wetness, double id)
         paint.color[k] = (float)(DRY_MUD[k] * pow(WET_MUD[k] / (double)DRY_MUD[k], darkness) *
                                  tone * (1 + warmth * (1 - k)));
     return paint;
+}
+
+// Tones differ enough to tell apart pieces that lie flush.
+static struct paint paint_of_stone(size_t piece)
+{
+    const double tone = 0.68 + 0.55 * fmod((double)piece * 0.6180339887498949 + 0.6, 1);
+    const double warmth = 0.1 * (random_uniform(piece, 1) - 0.5);
+    struct paint paint = {.gloss = 0.05F};
+    for (int k = 0; k < 3; k++)
+        paint.color[k] = (float)(STONE[k] * tone * (1 + warmth * (1 - k)));
+    return paint;
+}
+
+static struct paint paint_of_value(const struct palette *palette, double value, double id)
+{
+    const double span = palette->range[1] - palette->range[0];
+    if (palette->kind == PALETTE_MUD)
+        return paint_of_mud(value, id);
+    if (palette->kind == PALETTE_CATEGORIES || isnan(value))
+        return paint_of_category(value);
+    return paint_on_scale(span > 0 ? (value - palette->range[0]) / span : 0.5);
 }
 
 static silt_status rank_categories(struct palette *palette, const struct source *source,
@@ -189,15 +212,36 @@ silt_status palette_apply(struct palette *palette, const struct snapshot *snapsh
     if (palette->kind == PALETTE_MUD)
         source.column = NULL;
     const double *ids = snapshot_column(snapshot, "id")->values;
-    const double span = palette->range[1] - palette->range[0];
-    for (size_t i = 0; i < snapshot->count; i++) {
-        const double value = value_of(&source, i);
-        if (palette->kind == PALETTE_MUD)
-            paints[i] = paint_of_mud(value, ids[i]);
-        else if (palette->kind == PALETTE_CATEGORIES || isnan(value))
-            paints[i] = paint_of_category(value);
-        else
-            paints[i] = paint_on_scale(span > 0 ? (value - palette->range[0]) / span : 0.5);
-    }
+    for (size_t i = 0; i < snapshot->count; i++)
+        paints[i] = paint_of_value(palette, value_of(&source, i), ids[i]);
     return palette->kind == PALETTE_CATEGORIES ? rank_categories(palette, &source, error) : SILT_OK;
+}
+
+silt_status palette_apply_to_pieces(const struct palette *palette, const struct snapshot *snapshot,
+                                    const struct stored_pieces *pieces, struct paint *paints,
+                                    silt_error *error)
+{
+    struct source source = find_source(palette, snapshot);
+    if (palette->kind == PALETTE_MUD)
+        source.column = NULL;
+    struct mean {
+        double sum;
+        double count;
+    } *means = allocate(pieces->count, sizeof *means);
+    if (!means)
+        return FAIL_MEMORY(error);
+    const double *owners = pieces->count ? snapshot_pieces(snapshot) : NULL;
+    for (size_t row = 0; owners && row < snapshot->count; row++) {
+        struct mean *mean = owners[row] >= 0 ? &means[(size_t)owners[row]] : NULL;
+        if (mean && (palette->kind != PALETTE_CATEGORIES || mean->count == 0))
+            *mean = (struct mean){mean->sum + value_of(&source, row), mean->count + 1};
+    }
+    for (size_t i = 0; i < pieces->count; i++) {
+        const bool mud = pieces->shapes[pieces->items[i].shape].grain_count > 0;
+        paints[i] = palette->kind == PALETTE_MUD && !mud
+                        ? paint_of_stone(i)
+                        : paint_of_value(palette, means[i].sum / means[i].count, (double)i);
+    }
+    free(means);
+    return SILT_OK;
 }

@@ -38,6 +38,10 @@ silt_status palette_include(struct palette *palette, const struct series *series
 // One paint for each grain.
 silt_status palette_apply(struct palette *palette, const struct snapshot *snapshot,
                           struct paint *paints, silt_error *error);
+// One for each piece: that of the mean of its grains' values.
+silt_status palette_apply_to_pieces(const struct palette *palette, const struct snapshot *snapshot,
+                                    const struct stored_pieces *pieces, struct paint *paints,
+                                    silt_error *error);
 
 // `share` runs from 0 to 1.
 struct paint paint_on_scale(double share);

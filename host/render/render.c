@@ -4,9 +4,11 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "render/ellipsoids.h"
 #include "render/legend.h"
 #include "render/light.h"
 #include "render/movie.h"
+#include "surface/pieces.h"
 
 enum {
     GUTTER = 2 // pixels between the pictures of a sheet
@@ -18,6 +20,8 @@ struct job {
     const char *output;
     struct camera camera;
     struct palette palette;
+    double proportions[3];       // of --ellipsoids
+    struct stored_pieces pieces; // of the frame that was read last
     double fps;
     struct canvas canvas;
     struct letters *letters;
@@ -31,8 +35,9 @@ struct job {
 struct stage {
     struct snapshot snapshot;
     struct links links;
+    struct list strokes;
     struct surface surface;
-    struct paint *paints;
+    struct paint *paints; // for each grain, and then each piece
     struct world *world;
 };
 
@@ -56,6 +61,8 @@ static const char *find_conflict(const struct render_settings *settings, bool mo
         return "give --view or --eye, not both";
     if (settings->links && settings->surface)
         return "--surface would hide the --links; give one of them";
+    if (settings->ellipsoids && settings->surface)
+        return "give --ellipsoids or --surface, not both";
     if (!isnan(settings->detail) && !settings->surface)
         return "--detail is for a --surface";
     if (settings->range[0] >= settings->range[1])
@@ -74,6 +81,8 @@ silt_status render_prepare(struct render_settings *settings, const char *output,
     const char *conflict = find_conflict(settings, format > 0);
     if (conflict)
         return FAIL(error, SILT_BAD_INPUT, "%s", conflict);
+    if (settings->ellipsoids)
+        TRY(ellipsoids_parse(settings->ellipsoids, (double[3]){0}, error));
     const bool all = format > 0 || is_sheet(settings);
     if (settings->frames.stride == 0)
         settings->frames = (struct frame_range){all ? INT64_MIN : -1, -1, 1, all};
@@ -109,11 +118,19 @@ static silt_status lay_out(struct job *job, silt_error *error)
 static silt_status read_frame(struct job *job, size_t index, size_t done, struct stage *stage,
                               silt_error *error)
 {
-    const char *const names[] = {SURFACE_FIELDS, job->palette.title, job->palette.stem, NULL};
+    static const char *const always_drawn[] = {"springs", "rods", NULL};
+    const struct render_settings *settings = job->settings;
+    const char *const names[] = {SURFACE_FIELDS,    job->palette.title,
+                                 job->palette.stem, settings->ellipsoids ? "orient" : NULL,
+                                 "dragshape",       NULL};
     TRY(series_read(job->series, index, done, names, &stage->snapshot, error));
     TRY(series_need_spheres(job->series, &stage->snapshot, error));
-    if (job->settings->links)
-        TRY(links_read(job->series->path.data, &stage->snapshot, &stage->links, error));
+    if (settings->ellipsoids)
+        TRY(ellipsoids_need(job->proportions, job->series, &stage->snapshot, error));
+    TRY(pieces_read(job->series->path.data, &stage->snapshot, &job->pieces, error));
+    TRY(surface_mesh_shapes(&job->pieces, settings->detail, error));
+    stage->links.wanted = settings->links ? NULL : always_drawn;
+    TRY(links_read(job->series->path.data, &stage->snapshot, &stage->links, error));
     return palette_include(&job->palette, job->series, &stage->snapshot, error);
 }
 
@@ -122,6 +139,7 @@ static void clear_stage(struct stage *stage)
     world_free(stage->world);
     free(stage->paints);
     surface_free(&stage->surface);
+    strokes_free(&stage->strokes);
     links_free(&stage->links);
     snapshot_free(&stage->snapshot);
 }
@@ -135,10 +153,14 @@ static silt_status survey(struct job *job, silt_error *error)
     for (size_t i = 0; i < job->series->list.count; i++) {
         struct stage stage = {0};
         const silt_status status = read_frame(job, i, 0, &stage, error);
-        if (status == SILT_OK)
+        if (status == SILT_OK) {
             camera_include_frame(&job->camera, &stage.snapshot, !settings->hide_colliders);
+            camera_include_anchors(&job->camera, &stage.snapshot, &stage.links,
+                                   settings->links ? &job->pieces : NULL);
+        }
         particles += stage.snapshot.count;
-        link_sets += stage.links.set_count;
+        link_sets +=
+            stage.links.set_count + stage.links.tether_count + job->pieces.constraint_count;
         job->fps = stage.snapshot.fps / (double)settings->frames.stride;
         clear_stage(&stage);
         TRY(status);
@@ -146,7 +168,8 @@ static silt_status survey(struct job *job, silt_error *error)
     if (particles == 0)
         return series_refuse_empty(job->series, error);
     if (settings->links && link_sets == 0)
-        return FAIL(error, SILT_BAD_INPUT, "%s has no links to draw: no pairs in /connectivity",
+        return FAIL(error, SILT_BAD_INPUT,
+                    "%s has no links to draw: no bonds, springs or constraints",
                     job->series->path.data);
     return camera_finish(&job->camera, settings, error);
 }
@@ -156,15 +179,27 @@ static silt_status stage_and_draw(struct job *job, size_t index, struct stage *s
 {
     const struct render_settings *settings = job->settings;
     TRY(read_frame(job, index, index, stage, error));
-    stage->paints = allocate(stage->snapshot.count, sizeof *stage->paints);
-    if (!stage->paints)
+    const struct snapshot *snapshot = &stage->snapshot;
+    strokes_add_links(&stage->strokes, &stage->links, snapshot);
+    if (settings->links)
+        strokes_add_constraints(&stage->strokes, &job->pieces, snapshot);
+    stage->paints = allocate(snapshot->count + job->pieces.count, sizeof *stage->paints);
+    if (!stage->paints || stage->strokes.failed)
         return FAIL_MEMORY(error);
-    TRY(palette_apply(&job->palette, &stage->snapshot, stage->paints, error));
+    struct paint *piece_paints = stage->paints + snapshot->count;
+    TRY(palette_apply(&job->palette, snapshot, stage->paints, error));
+    TRY(palette_apply_to_pieces(&job->palette, snapshot, &job->pieces, piece_paints, error));
     if (settings->surface)
-        TRY(surface_build(&stage->snapshot, settings->detail, &stage->surface, error));
-    const struct contents contents = {
-        &stage->snapshot, stage->paints, settings->surface ? &stage->surface : NULL,
-        settings->links ? &stage->links : NULL, !settings->hide_colliders};
+        TRY(surface_build(snapshot, settings->detail, &stage->surface, error));
+    const struct contents contents = {.snapshot = snapshot,
+                                      .paints = stage->paints,
+                                      .surface = settings->surface ? &stage->surface : NULL,
+                                      .ellipsoids = settings->ellipsoids ? job->proportions : NULL,
+                                      .pieces = &job->pieces,
+                                      .piece_paints = piece_paints,
+                                      .strokes = &stage->strokes,
+                                      .shrunk = settings->links,
+                                      .colliders = !settings->hide_colliders};
     TRY(world_create(&contents, &job->camera, &stage->world, error));
 
     struct rectangle tile = job->tile;
@@ -177,7 +212,7 @@ static silt_status stage_and_draw(struct job *job, size_t index, struct stage *s
         legend_label(&job->canvas, tile, job->letters, job->series->list.numbers[index],
                      stage->snapshot.time);
     if (job->legend.height)
-        legend_draw(&job->canvas, job->legend, job->letters, &job->palette, &stage->links);
+        legend_draw(&job->canvas, job->legend, job->letters, &job->palette, &stage->strokes);
     return SILT_OK;
 }
 
@@ -251,6 +286,8 @@ static silt_status make_all(struct job *job, tree *report, silt_error *error)
     if (is_sheet(job->settings))
         series_thin(job->series, (size_t)job->settings->sheet);
     palette_begin(&job->palette, job->settings);
+    if (job->settings->ellipsoids)
+        TRY(ellipsoids_parse(job->settings->ellipsoids, job->proportions, error));
     TRY(lay_out(job, error));
     TRY(survey(job, error));
     describe(job, report);
@@ -266,6 +303,7 @@ silt_status render_series(struct series *series, const struct render_settings *s
 {
     struct job job = {series, settings, output};
     const silt_status status = movie_finish(&job.movie, make_all(&job, report, error), error);
+    pieces_free(&job.pieces);
     letters_free(job.letters);
     free(job.canvas.pixels);
     return status;

@@ -1,6 +1,7 @@
 // Pictures of frames: one, a sheet of several, a numbered sequence or a movie.
 #pragma once
 
+#include "store/pieces.h"
 #include "store/series.h"
 
 // NaN, NULL or a stride of 0 marks what was not given. docs/pictures.md says what each means.
@@ -11,6 +12,7 @@ struct render_settings {
     bool surface;
     double detail;
     bool links;
+    const char *ellipsoids;
     bool hide_colliders;
     const char *color;
     double range[2];

@@ -63,9 +63,26 @@ void camera_include_frame(struct camera *camera, const struct snapshot *snapshot
     const double *radius = snapshot_column(snapshot, "radius")->values;
     struct box bulk;
     const double size = find_bulk(position, radius, snapshot->count, &bulk);
+    // A piece's corners stand out beyond its grains: those of a box, to √3 radii.
+    const double *pieces = snapshot_pieces(snapshot);
     for (size_t i = 0; i < snapshot->count; i++)
         if (is_near(&bulk, &position[3 * i], 0.25 * size + radius[i]))
-            camera_include(camera, &position[3 * i], radius[i]);
+            camera_include(camera, &position[3 * i],
+                           pieces && pieces[i] >= 0 ? sqrt(3) * radius[i] : radius[i]);
     for (size_t c = 0; c < snapshot->collider_count && colliders; c++)
         include_mesh(camera, &snapshot->colliders[c].mesh, &bulk, 1.5 * size);
+}
+
+void camera_include_anchors(struct camera *camera, const struct snapshot *snapshot,
+                            const struct links *links, const struct stored_pieces *pieces)
+{
+    for (size_t k = 0; k < links->tether_count; k++) {
+        double point[3];
+        for (int axis = 0; axis < 3; axis++)
+            point[axis] = space_wrap(&snapshot->space, axis, links->tether_points[3 * k + axis]);
+        camera_include(camera, point, 0);
+    }
+    for (size_t k = 0; pieces && k < 2 * pieces->constraint_count; k++)
+        if (pieces->constraints[k / 2].active && pieces->constraints[k / 2].pieces[k % 2] < 0)
+            camera_include(camera, pieces->constraints[k / 2].anchors[k % 2], 0);
 }

@@ -5,16 +5,18 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/vector.h"
+#include "render/ellipsoids.h"
+#include "render/instances.h"
 
 #define LINKED_GRAIN_SIZE 0.45 // of its radius, so that links show between grains that touch
-#define LINK_SIZE 0.16         // of the smaller grain's radius
+#define LINKED_PIECE_SIZE 0.6
+#define THINNEST_STROKE 0.002 // its radius, over the subject's
 
 static const struct paint FLOOR_PAINT = {{0.30F, 0.31F, 0.33F}};
 static const struct paint WALL_PAINT = {{0.42F, 0.43F, 0.45F}};
 static const struct paint MESH_PAINT = {{0.17F, 0.2F, 0.25F}, 0.1F};
 
-// Embree's geometry ids. The sets of links follow, and then the colliders.
+// Embree's geometry ids. The sets of links follow, then the colliders, and then the pieces.
 enum {
     SHAPE_GRAINS,
     SHAPE_LINKS
@@ -32,7 +34,10 @@ struct world {
     RTCDevice device;
     RTCScene scene;
     float *normals; // of the surface's vertices
+    struct ellipsoid *ellipsoids;
+    struct instances instances;
     unsigned first_collider;
+    unsigned first_piece;
     struct plane *planes;
     size_t plane_count;
 };
@@ -58,42 +63,52 @@ static float *new_spheres(RTCGeometry geometry, size_t count)
                                    4 * sizeof(float), count);
 }
 
-static void add_grains(struct world *world)
+// Embree leaves out a sphere whose radius is negative.
+static bool add_grains(struct world *world)
 {
     const struct snapshot *snapshot = world->contents.snapshot;
+    const double size = world->contents.shrunk ? LINKED_GRAIN_SIZE : 1;
+    if (world->contents.ellipsoids) {
+        world->ellipsoids =
+            ellipsoids_create(world->contents.ellipsoids, size, snapshot, world->camera);
+        if (world->ellipsoids)
+            attach(world, ellipsoids_geometry(world->device, world->ellipsoids, snapshot->count),
+                   SHAPE_GRAINS);
+        return world->ellipsoids;
+    }
     const double *position = snapshot_column(snapshot, "position")->values;
     const double *radius = snapshot_column(snapshot, "radius")->values;
-    const double scale = (world->contents.links ? LINKED_GRAIN_SIZE : 1) / world->camera->radius;
+    const double *pieces = snapshot_pieces(snapshot);
+    const double scale = size / world->camera->radius;
     RTCGeometry geometry = rtcNewGeometry(world->device, RTC_GEOMETRY_TYPE_SPHERE_POINT);
     float *spheres = new_spheres(geometry, snapshot->count);
     for (size_t i = 0; spheres && i < snapshot->count; i++) {
         put_point(world, &position[3 * i], &spheres[4 * i]);
-        spheres[4 * i + 3] = (float)(scale * radius[i]);
+        spheres[4 * i + 3] = pieces && pieces[i] >= 0 ? -1 : (float)(scale * radius[i]);
     }
     attach(world, geometry, SHAPE_GRAINS);
+    return true;
 }
 
-// A link across a periodic face leaves its first grain toward the nearest copy of the other.
-static void add_links(struct world *world, const struct link_set *set, unsigned id)
+static void add_strokes(struct world *world, const struct stroke_set *set, unsigned id)
 {
-    const struct snapshot *snapshot = world->contents.snapshot;
-    const double *position = snapshot_column(snapshot, "position")->values;
-    const double *radius = snapshot_column(snapshot, "radius")->values;
+    const struct stroke *strokes = set->strokes.items;
+    const size_t count = set->strokes.count;
     RTCGeometry geometry = rtcNewGeometry(world->device, RTC_GEOMETRY_TYPE_ROUND_LINEAR_CURVE);
-    float *ends = new_spheres(geometry, 2 * set->count);
+    float *ends = new_spheres(geometry, 2 * count);
     unsigned *starts = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT,
-                                               sizeof *starts, set->count);
-    for (size_t k = 0; ends && starts && k < set->count; k++) {
-        const size_t a = set->rows[2 * k];
-        const size_t b = set->rows[2 * k + 1];
-        double other[3];
-        space_separation(&snapshot->space, &position[3 * b], &position[3 * a], other);
-        for (int axis = 0; axis < 3; axis++)
-            other[axis] += position[3 * a + axis];
-        put_point(world, &position[3 * a], &ends[8 * k]);
-        put_point(world, other, &ends[8 * k + 4]);
-        ends[8 * k + 3] = ends[8 * k + 7] =
-            (float)(LINK_SIZE * fmin(radius[a], radius[b]) / world->camera->radius);
+                                               sizeof *starts, count);
+    for (size_t k = 0; ends && starts && k < count; k++) {
+        put_point(world, strokes[k].ends[0], &ends[8 * k]);
+        put_point(world, strokes[k].ends[1], &ends[8 * k + 4]);
+        const float radius =
+            (float)fmax(strokes[k].radius / world->camera->radius, set->fine ? 0 : THINNEST_STROKE);
+        ends[8 * k + 3] = ends[8 * k + 7] = radius;
+        // A ball is a very short stroke. It is skew, since Embree misses one that is seen end on.
+        const bool ball = vector_distance(strokes[k].ends[0], strokes[k].ends[1]) <
+                          0.01 * radius * world->camera->radius;
+        for (int axis = 0; ball && axis < 3; axis++)
+            ends[8 * k + 4 + axis] += 0.01F * (float)(axis + 1) * radius;
         starts[k] = (unsigned)(2 * k);
     }
     attach(world, geometry, id);
@@ -134,17 +149,18 @@ static void add_plane(struct world *world, const struct scenery *collider)
         world->planes[world->plane_count++] = plane;
 }
 
-static void add_all(struct world *world)
+static bool add_all(struct world *world)
 {
     const struct contents *contents = &world->contents;
     if (contents->surface)
         add_mesh(world, &contents->surface->mesh, SHAPE_GRAINS);
-    else if (contents->snapshot->count)
-        add_grains(world);
-    const size_t sets = contents->links ? contents->links->set_count : 0;
+    else if (contents->snapshot->count && !add_grains(world))
+        return false;
+    const struct stroke_set *strokes = contents->strokes->items;
+    const size_t sets = contents->strokes->count;
     for (size_t set = 0; set < sets; set++)
-        if (contents->links->sets[set].count)
-            add_links(world, &contents->links->sets[set], SHAPE_LINKS + (unsigned)set);
+        if (strokes[set].strokes.count)
+            add_strokes(world, &strokes[set], SHAPE_LINKS + (unsigned)set);
     world->first_collider = SHAPE_LINKS + (unsigned)sets;
     for (size_t c = 0; c < contents->snapshot->collider_count && contents->colliders; c++) {
         const struct scenery *collider = &contents->snapshot->colliders[c];
@@ -153,6 +169,10 @@ static void add_all(struct world *world)
         else
             add_mesh(world, &collider->mesh, world->first_collider + (unsigned)c);
     }
+    world->first_piece = world->first_collider + (unsigned)contents->snapshot->collider_count;
+    return instances_add(&world->instances, contents->pieces,
+                         contents->shrunk ? LINKED_PIECE_SIZE : 1, world->camera, world->device,
+                         world->scene, world->first_piece);
 }
 
 static silt_status check(RTCDevice device, silt_error *error)
@@ -180,7 +200,8 @@ silt_status world_create(const struct contents *contents, const struct camera *c
         return FAIL_MEMORY(error);
     world->scene = rtcNewScene(world->device);
     TRY(check(world->device, error));
-    add_all(world);
+    if (!add_all(world))
+        return FAIL_MEMORY(error);
     TRY(check(world->device, error));
     rtcCommitScene(world->scene);
     return check(world->device, error);
@@ -192,9 +213,11 @@ void world_free(struct world *world)
         return;
     if (world->scene)
         rtcReleaseScene(world->scene);
+    instances_free(&world->instances);
     if (world->device)
         rtcReleaseDevice(world->device);
     free(world->normals);
+    free(world->ellipsoids);
     free(world->planes);
     free(world);
 }
@@ -256,15 +279,25 @@ static void blend_corners(const struct world *world, const struct RTCHit *found,
 static void describe_shape(const struct world *world, const struct RTCHit *found,
                            const double direction[3], struct hit *hit)
 {
-    const double normal[3] = {found->Ng_x, found->Ng_y, found->Ng_z};
+    double normal[3] = {found->Ng_x, found->Ng_y, found->Ng_z}, smooth[3] = {0, 0, 0};
+    const bool on_piece = found->instID[0] != RTC_INVALID_GEOMETRY_ID;
+    const size_t piece = found->instID[0] - world->first_piece;
+    if (on_piece)
+        instances_normals(&world->instances, piece, found, normal, smooth);
     const double scale = copysign(1 / vector_length(normal), -vector_dot(normal, direction));
     for (int axis = 0; axis < 3; axis++)
         hit->normal[axis] = hit->facing[axis] =
             isfinite(scale) ? scale * normal[axis] : -direction[axis];
-    if (found->geomID >= world->first_collider)
+    const double agreement = vector_dot(smooth, hit->facing), length = vector_length(smooth);
+    for (int axis = 0; fabs(agreement) > 0.01 * length && axis < 3; axis++)
+        hit->normal[axis] = smooth[axis] / copysign(length, agreement);
+    const struct stroke_set *strokes = world->contents.strokes->items;
+    if (on_piece)
+        hit->paint = world->contents.piece_paints[piece];
+    else if (found->geomID >= world->first_collider)
         hit->paint = MESH_PAINT;
     else if (found->geomID >= SHAPE_LINKS)
-        hit->paint = paint_of_link(found->geomID - SHAPE_LINKS);
+        hit->paint = strokes[found->geomID - SHAPE_LINKS].paint;
     else if (world->contents.surface)
         blend_corners(world, found, hit);
     else
@@ -277,8 +310,9 @@ bool world_trace(const struct world *world, const double origin[3], const double
     const struct plane *plane = nearest_plane(world, origin, direction, &hit->distance);
     struct RTCIntersectContext context;
     rtcInitIntersectContext(&context);
-    struct RTCRayHit query = {make_ray(origin, direction, fmax(hit->distance, 0)),
-                              {.geomID = RTC_INVALID_GEOMETRY_ID}};
+    struct RTCRayHit query = {
+        make_ray(origin, direction, fmax(hit->distance, 0)),
+        {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
     rtcIntersect1(world->scene, &context, &query);
     hit->on_plane = query.hit.geomID == RTC_INVALID_GEOMETRY_ID;
     if (!hit->on_plane) {

@@ -1,10 +1,9 @@
-// What rays can hit in one frame: grains or their surface, links and colliders. All is in the
-// subject's units (see camera_localize).
+// What rays can hit in one frame: grains or their surface, pieces, links and colliders. All is in
+// the subject's units (see camera_localize).
 #pragma once
 
 #include "render/camera.h"
-#include "render/palette.h"
-#include "store/links.h"
+#include "render/strokes.h"
 #include "surface/surface.h"
 
 // All is borrowed, for as long as the world lasts.
@@ -12,7 +11,11 @@ struct contents {
     const struct snapshot *snapshot;
     const struct paint *paints;    // one for each grain
     const struct surface *surface; // NULL to draw spheres
-    const struct links *links;     // NULL to draw none
+    const double *ellipsoids;      // their proportions; NULL to draw spheres
+    const struct stored_pieces *pieces;
+    const struct paint *piece_paints;
+    const struct list *strokes; // of struct stroke_set
+    bool shrunk;                // grains and pieces are, to show the links among them
     bool colliders;
 };
 

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "store/arrays.h"
 #include "store/image.h"
+#include "store/pieces_write.h"
 
 #define AT(member) offsetof(struct observation, member)
 
@@ -250,7 +251,14 @@ silt_status frame_write(const struct provenance *provenance, const struct frame 
 {
     const struct model *model = provenance->model;
     struct array_places places = {0};
+    struct assembly assembly = {0};
     silt_status status = SILT_OK;
+    if (model->needs.pieces)
+        status = frame->backend->operations->read_pieces(frame->backend, &assembly, error);
+    if (status != SILT_OK) {
+        assembly_free(&assembly);
+        return status;
+    }
     H5E_BEGIN_TRY
     {
         struct image image;
@@ -261,10 +269,13 @@ silt_status frame_write(const struct provenance *provenance, const struct frame 
         write_colliders(&image, model, frame->observation.step);
         if (frame->sites)
             write_sites(&image, model, frame->sites);
+        if (model->needs.pieces)
+            pieces_write(&image, &assembly, type_of(model, FIELD_POSITION));
         places = reserve_arrays(&image, model, &frame->observation);
         status = image_finish(&image, draft, error);
     }
     H5E_END_TRY
+    assembly_free(&assembly);
     TRY(status);
     return arrays_write(model, frame->backend, &places, draft, error);
 }

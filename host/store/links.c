@@ -1,9 +1,10 @@
-// Reads the pairs under a frame's /connectivity.
+// Reads the links under a frame's /connectivity.
 #include "store/links.h"
 
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "store/reading.h"
 
 struct request {
@@ -75,9 +76,35 @@ static herr_t visit_set(hid_t group, const char *name, const H5L_info_t *link, v
 {
     (void)link;
     struct request *request = context;
-    if (holds_pairs(group, name))
+    const char *const *wanted = request->links->wanted;
+    if ((!wanted || text_index(name, wanted) >= 0) && holds_pairs(group, name))
         request->status = add_set(group, name, request);
     return request->status == SILT_OK ? 0 : -1;
+}
+
+static silt_status read_tethers(hid_t file, const struct snapshot *snapshot, struct links *links)
+{
+    const hssize_t count = reading_size(file, "/connectivity/tethers");
+    if (count <= 0)
+        return SILT_OK;
+    double *ids = allocate((size_t)count, sizeof *ids);
+    double *points = links->tether_points = allocate((size_t)count, sizeof(double[3]));
+    links->tether_rows = allocate((size_t)count, sizeof *links->tether_rows);
+    silt_status status = ids && points && links->tether_rows ? SILT_OK : SILT_NO_MEMORY;
+    if (status == SILT_OK &&
+        !(reading_values(file, "/connectivity/tethers", H5T_NATIVE_DOUBLE, count, ids) &&
+          reading_values(file, "/connectivity/tether_points", H5T_NATIVE_DOUBLE, 3 * count,
+                         points)))
+        status = SILT_BAD_INPUT;
+    for (hssize_t k = 0; k < count && status == SILT_OK; k++) {
+        if (!isfinite(points[3 * k] + points[3 * k + 1] + points[3 * k + 2]))
+            status = SILT_BAD_INPUT;
+        memmove(&points[3 * links->tether_count], &points[3 * k], sizeof(double[3]));
+        links->tether_count += find_row(snapshot_column(snapshot, "id")->values, snapshot->count,
+                                        ids[k], &links->tether_rows[links->tether_count]);
+    }
+    free(ids);
+    return status;
 }
 
 static silt_status read_sets(hid_t file, int version, void *context)
@@ -89,7 +116,7 @@ static silt_status read_sets(hid_t file, int version, void *context)
     const herr_t visited = H5Literate_by_name(file, "/connectivity", H5_INDEX_NAME, H5_ITER_INC,
                                               NULL, visit_set, request, H5P_DEFAULT);
     TRY(request->status);
-    return visited >= 0 ? SILT_OK : SILT_BAD_INPUT;
+    return visited >= 0 ? read_tethers(file, request->snapshot, request->links) : SILT_BAD_INPUT;
 }
 
 silt_status links_read(const char *path, const struct snapshot *snapshot, struct links *links,
@@ -105,5 +132,7 @@ void links_free(struct links *links)
         free(links->sets[i].rows);
     }
     free(links->sets);
+    free(links->tether_rows);
+    free(links->tether_points);
     *links = (struct links){0};
 }

@@ -211,6 +211,31 @@ double snapshot_wetness(const struct snapshot *snapshot, const struct column *wa
     return most > 1 ? fmin(fmax((water->values[row] - 1) / (most - 1), 0), 1) : 0;
 }
 
+const double *snapshot_pieces(const struct snapshot *snapshot)
+{
+    const struct column *column = snapshot_column(snapshot, "piece");
+    return column && column->width == 1 ? column->values : NULL;
+}
+
+void snapshot_drop_pieces(struct snapshot *snapshot)
+{
+    const double *pieces = snapshot_pieces(snapshot);
+    if (!pieces)
+        return;
+    size_t kept = 0;
+    for (size_t row = 0; row < snapshot->count; row++) {
+        if (pieces[row] >= 0)
+            continue;
+        for (size_t c = 0; c < snapshot->column_count; c++) {
+            const size_t width = (size_t)snapshot->columns[c].width;
+            double *values = snapshot->columns[c].values;
+            memmove(&values[kept * width], &values[row * width], width * sizeof *values);
+        }
+        kept++;
+    }
+    snapshot->count = kept;
+}
+
 void snapshot_free(struct snapshot *snapshot)
 {
     for (size_t i = 0; i < snapshot->column_count; i++) {

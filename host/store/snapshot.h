@@ -54,6 +54,11 @@ double snapshot_wetness(const struct snapshot *snapshot, const struct column *wa
                         const struct column *species, size_t row);
 void snapshot_free(struct snapshot *snapshot);
 
+// The rigid piece of each row, which is -1 for none; NULL if that field was not read.
+const double *snapshot_pieces(const struct snapshot *snapshot);
+// Leaves out the rows of rigid pieces' grains.
+void snapshot_drop_pieces(struct snapshot *snapshot);
+
 struct component_name {
     char text[12];
 };

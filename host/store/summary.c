@@ -59,12 +59,34 @@ static bool add_bounds(hid_t file, hssize_t count, tree *report)
     return read;
 }
 
+static bool add_pieces(hid_t file, tree *report)
+{
+    const hssize_t count = reading_size(file, "/constraints/broken");
+    if (count < 0)
+        return H5Lexists(file, "/pieces", H5P_DEFAULT) <= 0;
+    int *flags = allocate((size_t)count, sizeof *flags);
+    const bool read =
+        flags && reading_values(file, "/constraints/broken", H5T_NATIVE_INT, count, flags);
+    double broken = 0;
+    for (hssize_t k = 0; k < count && read; k++)
+        broken += flags[k] != 0;
+    free(flags);
+    const hssize_t pieces = reading_size(file, "/pieces/shape");
+    const hssize_t shapes = reading_size(file, "/shapes/vertex_count");
+    tree_add_number(report, "pieces", (double)pieces);
+    tree_add_number(report, "shapes", (double)shapes);
+    tree_add_number(report, "constraints", (double)count);
+    tree_add_number(report, "broken_constraints", broken);
+    return read && pieces >= 0 && shapes >= 0;
+}
+
 static bool add_contents(hid_t file, tree *report)
 {
     const hssize_t count = reading_size(file, "/particles/all/id/value");
     tree_add_number(report, "particles", (double)count);
     bool whole =
-        count >= 0 && add_number(file, "/particles/all/id/step", "step", 1, report) &&
+        count >= 0 && add_pieces(file, report) &&
+        add_number(file, "/particles/all/id/step", "step", 1, report) &&
         add_number(file, "/particles/all/id/time", "time", 1, report) &&
         add_bounds(file, count, report) &&
         H5Literate_by_name(file, "/particles/all", H5_INDEX_NAME, H5_ITER_INC, NULL, add_field_name,

@@ -7,6 +7,7 @@ surface_sources = files(
   'facets.c',
   'field.c',
   'fit.c',
+  'pieces.c',
   'shells.c',
   'stitch.c',
   'surface.c',

@@ -31,8 +31,8 @@ static silt_status run_stages(struct mesher *mesher, double detail, struct surfa
     return shells_prune(mesher, surface) ? SILT_OK : FAIL_MEMORY(error);
 }
 
-silt_status surface_build(const struct snapshot *snapshot, double detail, struct surface *surface,
-                          silt_error *error)
+static silt_status mesh_all(const struct snapshot *snapshot, double detail, struct surface *surface,
+                            silt_error *error)
 {
     struct mesher mesher = {snapshot, snapshot_column(snapshot, "position")->values,
                             snapshot_column(snapshot, "radius")->values};
@@ -47,6 +47,49 @@ silt_status surface_build(const struct snapshot *snapshot, double detail, struct
     for (size_t k = 0; k < LENGTH(lists); k++)
         drop(lists[k]);
     free(mesher.grains);
+    return status;
+}
+
+static bool copy_column(const struct column *column, size_t count, struct snapshot *copy)
+{
+    const size_t width = (size_t)column->width;
+    struct column *own = &copy->columns[copy->column_count++];
+    *own = *column;
+    own->values = allocate(count, width * sizeof *own->values);
+    if (own->values)
+        memcpy(own->values, column->values, count * width * sizeof *own->values);
+    return own->values;
+}
+
+silt_status surface_build(const struct snapshot *snapshot, double detail, struct surface *surface,
+                          silt_error *error)
+{
+    const double *pieces = snapshot_pieces(snapshot);
+    if (!pieces)
+        return mesh_all(snapshot, detail, surface, error);
+    static const char *const names[] = {SURFACE_FIELDS};
+    struct column columns[LENGTH(names)];
+    struct snapshot mud = *snapshot;
+    mud.columns = columns;
+    mud.column_count = 0;
+    uint32_t *rows = allocate(snapshot->count, sizeof *rows);
+    bool ready = rows;
+    for (size_t k = 0; k < LENGTH(names) && ready; k++)
+        if (snapshot_column(snapshot, names[k]))
+            ready = copy_column(snapshot_column(snapshot, names[k]), snapshot->count, &mud);
+    silt_status status = ready ? SILT_OK : FAIL_MEMORY(error);
+    if (ready) {
+        snapshot_drop_pieces(&mud);
+        for (size_t row = 0, kept = 0; row < snapshot->count; row++)
+            if (!(pieces[row] >= 0))
+                rows[kept++] = row;
+        status = mesh_all(&mud, detail, surface, error);
+    }
+    for (size_t v = 0; status == SILT_OK && v < surface->mesh.vertex_count; v++)
+        surface->grains[v] = rows[surface->grains[v]];
+    for (size_t c = 0; c < mud.column_count; c++)
+        free(columns[c].values);
+    free(rows);
     return status;
 }
 

@@ -7,7 +7,7 @@
 // Those that the mesher reads, if the frame has them.
 #define SURFACE_FIELDS                                                                             \
     "id", "position", "radius", "grain_radius", "water", "species", "fragment", "cell",            \
-        "cell_offset"
+        "cell_offset", "piece"
 
 // Starts zeroed. A fragment's vertices are together, and so are its triangles.
 struct surface {
@@ -20,7 +20,7 @@ struct surface {
 };
 
 // The frame must have passed series_need_spheres. `detail` multiplies the grid's fineness, and is
-// NaN for the usual. Free the surface even if this fails.
+// NaN for the usual. The grains of rigid pieces are left out. Free the surface even if this fails.
 silt_status surface_build(const struct snapshot *snapshot, double detail, struct surface *surface,
                           silt_error *error);
 // A unit normal for each vertex, or zeros for a sharp one. NULL if there is no memory.
