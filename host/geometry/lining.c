@@ -8,7 +8,7 @@
 #include "geometry/mass.h"
 #include "geometry/mesh_parts.h"
 
-// In radii. No place under the surface is further from a grain's centre than FACE_GAP plus
+// In radii. No place under the surface is further from a grain's centre than about FACE_GAP plus
 // STEP / √2, which is less than the diameter that another grain needs in order to pass.
 static const double CORNER_GAP = 0.8, EDGE_GAP = 1.4, FACE_GAP = 1.6, STEP = 0.5;
 static const double FARTHEST = 3;     // that a grain may settle from its place and still cover it
@@ -166,7 +166,7 @@ static void line_edge(struct liner *liner, size_t side)
     }
 }
 
-// In rows along the longest side.
+// In columns that stand on the longest side, which reach to the tips of a needle.
 static void line_triangle(struct liner *liner, size_t t)
 {
     double normal[3], base = 0;
@@ -180,17 +180,26 @@ static void line_triangle(struct liner *liner, size_t t)
         side = length > base ? k : side;
         base = fmax(base, length);
     }
-    const size_t rows = steps_along(liner, 2 * area / base);
-    for (size_t row = 0; row < rows; row++) {
-        const double rise = ((double)row + 0.5) / (double)rows;
-        double ends[2][3], point[3];
-        for (int end = 0; end < 2; end++)
-            mix(side_end(liner->mesh, side, end), side_end(liner->mesh, side, 2), rise, ends[end]);
-        const size_t steps = steps_along(liner, base * (1 - rise));
+    const double *start = side_end(liner->mesh, side, 0), *end = side_end(liner->mesh, side, 1);
+    double along[3], up[3], arm[3];
+    vector_subtract(end, start, along);
+    vector_normalize(along);
+    vector_cross(normal, along, up);
+    vector_subtract(side_end(liner->mesh, side, 2), start, arm);
+    const double peak = fmin(fmax(vector_dot(arm, along) / base, 0), 1);
+    const size_t columns = steps_along(liner, base);
+    for (size_t column = 0; column < columns; column++) {
+        const double share = ((double)column + 0.5) / (double)columns;
+        const double height =
+            2 * area / base * (share < peak ? share / peak : (1 - share) / (1 - peak));
+        const size_t steps = steps_along(liner, height);
         for (size_t k = 0; k < steps; k++) {
-            mix(ends[0], ends[1], ((double)k + 0.5) / (double)steps, point);
+            double point[3];
+            mix(start, end, share, point);
+            for (int axis = 0; axis < 3; axis++)
+                point[axis] += ((double)k + 0.5) / (double)steps * height * up[axis];
             if (!propose(liner, point, normal, FACE_GAP))
-                liner->bare += 2 * area * (1 - rise) / (double)(rows * steps);
+                liner->bare += base * height / (double)(columns * steps);
         }
     }
 }
