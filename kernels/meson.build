@@ -12,4 +12,8 @@ kernel_sources = embed.process(
   'motion/control.cl',
   'motion/motion.cl',
   'neighbors/neighbors.cl',
+  'toolkit/custom.cl',
+  'toolkit/fields.cl',
+  'toolkit/links.cl',
+  'toolkit/lives.cl',
 )

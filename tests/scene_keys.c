@@ -13,6 +13,10 @@ static void print_values(const struct key *key)
         [KEY_WET_DRY] = "`{wet, dry}` or a number",
         [KEY_RANGE] = "`[low, high]` or a number",
         [KEY_POINTS] = "a list of points",
+        [KEY_INDICES] = "a whole number or a list of them",
+        [KEY_NAMES] = "a name or a list of them",
+        [KEY_PARAMETERS] =
+            "a map from names to numbers, vectors or [keyframes](scenes.md#keyframes)",
         [KEY_TRACK] = "[keyframes](scenes.md#keyframes) or a number",
         [KEY_VECTOR_TRACK] = "[keyframes](scenes.md#keyframes) or 3 numbers",
         [KEY_BOOLEAN] = "true or false",
@@ -53,9 +57,13 @@ static void print_block(const struct block *block)
     printf("\n## %s\n\n| key | value | default | meaning |\n|---|---|---|---|\n", block->title);
     for (const struct key *key = block->keys; key->name; key++)
         print_key(block, key);
-    for (const struct key *key = block->keys; key->name; key++)
-        if (key->block)
+    for (const struct key *key = block->keys; key->name; key++) {
+        const struct key *first = block->keys;
+        while (first->block != key->block)
+            first++;
+        if (key->block && key == first)
             print_block(key->block);
+    }
 }
 
 static void print_field(const struct field_info *info)

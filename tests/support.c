@@ -207,3 +207,12 @@ void check_contains(const char *text, const char *part, const char *file, int li
         _fail(file, line);
     }
 }
+
+void check_vector(silt_simulation *simulation, const char *field, size_t row,
+                  const double expected[3], double tolerance, const char *file, int line)
+{
+    double *values = read_field(simulation, field);
+    for (int axis = 0; axis < 3; axis++)
+        check_near(values[3 * row + axis], expected[axis], tolerance, field, file, line);
+    free(values);
+}

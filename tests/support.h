@@ -58,3 +58,9 @@ void check_contains(const char *text, const char *part, const char *file, int li
 #define assert_close(actual, expected, relative)                                                   \
     assert_near(actual, expected, fabs((double)(expected)) * (relative))
 #define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)
+
+void check_vector(silt_simulation *simulation, const char *field, size_t row,
+                  const double expected[3], double tolerance, const char *file, int line);
+
+#define assert_vector(simulation, field, row, x, y, z, tolerance)                                  \
+    check_vector(simulation, field, row, (const double[3]){x, y, z}, tolerance, __FILE__, __LINE__)

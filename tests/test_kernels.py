@@ -113,7 +113,7 @@ MUD = [
     "DRYING",
 ]
 AIR = ["AIR", "QUADRATIC", "SHAPED"]
-OTHERS = ["EULER", "EXPLICIT_DRAG", "SOLIDS", "MIXED", "FRACTURED"]
+OTHERS = ["EULER", "EXPLICIT_DRAG", "SOLIDS", "MIXED", "FRACTURED", "GUIDED", "FRAMED"]
 BUILDS = [
     ("neighbors/neighbors.cl", []),
     ("forces/pair.cl", []),
@@ -122,6 +122,10 @@ BUILDS = [
     ("material/bonds.cl", OTHERS),
     ("material/soak.cl", OTHERS),
     ("motion/control.cl", []),
+    ("toolkit/fields.cl", OTHERS),
+    ("toolkit/links.cl", []),
+    ("toolkit/lives.cl", OTHERS),
+    ("motion/motion.cl", [*MUD, "GUIDED"]),
     ("motion/motion.cl", []),
     ("motion/motion.cl", MUD),
     ("motion/motion.cl", MUD + AIR),

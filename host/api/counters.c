@@ -10,7 +10,10 @@ static const struct {
     size_t offset;
 } COUNTERS[] = {
     {"batches_born", offsetof(silt_simulation, next_batch)},
-    {"born", offsetof(silt_simulation, born)},
+    {"born", offsetof(silt_simulation, tally.emitted)},
+    {"removed_by_age", offsetof(silt_simulation, tally.removed[REMOVAL_AGE])},
+    {"removed_by_region", offsetof(silt_simulation, tally.removed[REMOVAL_REGION])},
+    {"removed_by_blocking", offsetof(silt_simulation, tally.removed[REMOVAL_BLOCKED])},
     {"eroded", offsetof(silt_simulation, eroded)},
 };
 

@@ -65,9 +65,11 @@ static silt_status give_birth(silt_simulation *simulation, struct particles *par
         struct batch *batch = &simulation->plan.batches[simulation->next_batch++];
         const size_t first_new = particles->count;
         size_t skipped = 0;
-        TRY(batch_join(batch, &simulation->plan.model, simulation->born, particles, &skipped,
+        const int64_t first_id =
+            backend_born(simulation->backend, &simulation->plan.model, simulation->step);
+        TRY(batch_join(batch, &simulation->plan.model, (size_t)first_id, particles, &skipped,
                        error));
-        simulation->born += particles->count - first_new;
+        simulation->tally.emitted += particles->count - first_new;
         if (first_new > 0 && !batch->clear)
             TRY(check_newcomers(simulation, batch->emitter, particles, first_new, error));
         if (skipped) {

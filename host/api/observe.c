@@ -97,13 +97,20 @@ silt_status simulation_observe(silt_simulation *simulation, struct observation *
 {
     TRY(simulation_check(simulation, error));
     const double count = (double)simulation->backend->count;
-    *observation =
-        (struct observation){.step = simulation->step,
-                             .time = (double)simulation->step * simulation->plan.model.dt,
-                             .particle_count = count,
-                             .born_count = (double)simulation->born,
-                             .removed_count = (double)simulation->eroded,
-                             .removed_by_erosion = (double)simulation->eroded};
+    const size_t *removed = simulation->tally.removed;
+    const int64_t born =
+        backend_born(simulation->backend, &simulation->plan.model, simulation->step);
+    *observation = (struct observation){
+        .step = simulation->step,
+        .time = (double)simulation->step * simulation->plan.model.dt,
+        .particle_count = count,
+        .born_count = (double)born,
+        .removed_count = (double)(simulation->eroded + removed[REMOVAL_AGE] +
+                                  removed[REMOVAL_REGION] + removed[REMOVAL_BLOCKED]),
+        .removed_by_age = (double)removed[REMOVAL_AGE],
+        .removed_by_region = (double)removed[REMOVAL_REGION],
+        .removed_by_blocking = (double)removed[REMOVAL_BLOCKED],
+        .removed_by_erosion = (double)simulation->eroded};
     TRY(simulation->backend->operations->total(simulation->backend, &observation->totals, error));
     observation->mean_water = count > 0 ? observation->totals.water / count : 1;
     observation->temperature =

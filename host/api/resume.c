@@ -32,9 +32,12 @@ static silt_status start_over(silt_simulation *simulation, const char *folder, s
 static silt_status complete_fields(const struct model *model, struct particles *particles,
                                    silt_error *error)
 {
-    if (model_stores(model, FIELD_REST) && !particles->values[FIELD_REST])
-        return FAIL(error, SILT_BAD_INPUT,
-                    "output.fields: 'rest' cannot be added to a run that did not keep it");
+    static const enum field remembered[] = {FIELD_REST, FIELD_AGE};
+    for (size_t k = 0; k < LENGTH(remembered); k++)
+        if (model_stores(model, remembered[k]) && !particles->values[remembered[k]])
+            return FAIL(error, SILT_BAD_INPUT,
+                        "output.fields: '%s' cannot be added to a run that did not keep it",
+                        FIELDS[remembered[k]].name);
     for (int field = 0; field < FIELD_COUNT; field++) {
         if (!model_stores(model, field) || particles->values[field])
             continue;

@@ -76,6 +76,14 @@ static void describe_plan(struct plan *plan, tree *root)
         written += (double)batch->particles.count *
                    (frames - (double)schedule_frames_before(schedule, batch->step));
     }
+    for (const struct stream *stream = model->toolkit.streams;
+         stream < model->toolkit.streams + model->toolkit.stream_count; stream++) {
+        const double duration = (double)schedule->steps * model->dt;
+        count += stream_most_alive(stream, duration);
+        written += frames *
+                   (stream_most_alive(stream, duration) + stream_most_alive(stream, duration / 2)) /
+                   2;
+    }
     double host_values = 0;
     for (int field = 0; field < FIELD_COUNT; field++)
         host_values += model->width[field];

@@ -49,12 +49,15 @@ silt_status simulation_open_backend(silt_simulation *simulation, silt_error *err
     const uint64_t flags = simulation->options.flags;
     const struct pipeline_options pipeline = {simulation->device, simulation->kernels,
                                               flags & SILT_PROFILE, flags & OPTION_CRAMPED};
-    if (strcmp(simulation->device, "reference") != 0)
-        return pipeline_create(&simulation->plan.model, &pipeline, &simulation->backend, error);
-    if (strcmp(pipeline.kernels, "auto") != 0)
+    const struct model *model = &simulation->plan.model;
+    const bool reference = strcmp(simulation->device, "reference") == 0;
+    if (reference && strcmp(pipeline.kernels, "auto") != 0)
         return FAIL(error, SILT_BAD_INPUT, "the reference has no kernel family to set to '%s'",
                     pipeline.kernels);
-    return reference_create(&simulation->plan.model, &simulation->backend, error);
+    TRY(reference ? reference_create(model, &simulation->backend, error)
+                  : pipeline_create(model, &pipeline, &simulation->backend, error));
+    simulation->backend->tally = &simulation->tally;
+    return SILT_OK;
 }
 
 silt_status simulation_check(const silt_simulation *simulation, silt_error *error)
@@ -71,11 +74,24 @@ silt_status simulation_read(silt_simulation *simulation, struct particles *parti
     return state_read(simulation->backend, &simulation->plan.model, NULL, particles, error);
 }
 
+static silt_status check_code(const silt_simulation *simulation, silt_error *error)
+{
+    const struct code *code = toolkit_first_code(&simulation->plan.model.toolkit);
+    if (code && !(simulation->options.flags & SILT_ALLOW_CODE) &&
+        strcmp(simulation->device, "reference") != 0)
+        return FAIL(error, SILT_BAD_INPUT,
+                    "%s:%u: the scene carries code, which can do anything that you can. If you "
+                    "trust it, give --allow-code",
+                    code->file, code->line);
+    return SILT_OK;
+}
+
 silt_status simulation_compile(silt_simulation *simulation, const silt_scene *scene,
                                const silt_options *options, silt_error *error)
 {
     TRY(adopt_options(simulation, options, error));
     TRY(plan_compile(scene, &simulation->plan, error));
+    TRY(check_code(simulation, error));
     for (size_t i = 0; i < simulation->plan.warnings->count; i++)
         simulation_warn(simulation, simulation->plan.warnings->children[i]->text);
     return SILT_OK;

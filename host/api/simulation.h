@@ -17,7 +17,7 @@ struct silt_simulation {
 
     // counters.c lists these, for checkpoints and copies.
     size_t next_batch;
-    size_t born;
+    struct tally tally;
     size_t eroded; // and removed
     double *sites; // of the Voronoi cells; NULL before the fracture
 

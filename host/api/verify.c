@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "api/simulation.h"
+#include "base/memory.h"
 
 enum {
     POINTS = 4,
@@ -13,7 +14,10 @@ enum {
 static const struct {
     const char *name;
     double tolerance;
-} ERRORS[] = {{"force_error", 1e-4}, {"velocity_error", 1e-3}, {"position_error", 1e-3}};
+} ERRORS[] = {{"force_error", 1e-4},
+              {"velocity_error", 1e-3},
+              {"position_error", 1e-3},
+              {"count_error", 1e-3}};
 
 enum side {
     DEVICE,
@@ -24,6 +28,7 @@ struct trial {
     silt_simulation *sides[2];
     struct particles before[2];
     struct particles after[2];
+    double count_error;
 };
 
 // The root mean square of a - b over the first `count` rows; b may be NULL.
@@ -82,6 +87,34 @@ static void measure(const struct model *model, const struct trial *trial, double
                          fmax(acceleration * time * time / 2, 1e-3 * model->census.typical_radius));
 }
 
+// Keeps the rows whose ids are in all four sets. A particle that dies on one side may, by rounding,
+// die a step later on the other.
+static silt_status keep_common(struct trial *trial, silt_error *error)
+{
+    struct particles *const sets[4] = {&trial->before[DEVICE], &trial->before[REFERENCE],
+                                       &trial->after[DEVICE], &trial->after[REFERENCE]};
+    const size_t counts[2] = {sets[2]->count, sets[3]->count};
+    for (int round = 0; round < 7; round++) { // each learns from the one before, twice round
+        struct particles *set = sets[(round + 1) % 4];
+        const struct particles *other = sets[round % 4];
+        bool *missing = allocate(set->count, sizeof *missing);
+        if (!missing)
+            return FAIL_MEMORY(error);
+        for (size_t i = 0, j = 0; i < set->count; i++) {
+            while (j < other->count && other->values[FIELD_ID][j] < set->values[FIELD_ID][i])
+                j++;
+            missing[i] =
+                j == other->count || other->values[FIELD_ID][j] != set->values[FIELD_ID][i];
+        }
+        const silt_status status = particles_remove(set, missing, error);
+        free(missing);
+        TRY(status);
+    }
+    trial->count_error =
+        fmax(fabs((double)counts[0] - (double)counts[1]) - 1, 0) / fmax((double)counts[1], 1);
+    return SILT_OK;
+}
+
 static silt_status run_trial(silt_simulation *simulation, struct trial *trial, silt_error *error)
 {
     for (int side = DEVICE; side <= REFERENCE; side++) {
@@ -90,12 +123,12 @@ static silt_status run_trial(silt_simulation *simulation, struct trial *trial, s
         options.kernels = side == DEVICE ? simulation->backend->kernels : NULL;
         TRY(silt_simulation_copy(simulation, &options, &trial->sides[side], error));
         TRY(simulation_read(trial->sides[side], &trial->before[side], error));
-        // With no births or removals, so that the rows stay the same grains.
+        // With none of the events that come between steps.
         struct backend *backend = trial->sides[side]->backend;
         TRY(backend->operations->advance(backend, STEPS, error));
         TRY(simulation_read(trial->sides[side], &trial->after[side], error));
     }
-    return SILT_OK;
+    return model_is_transient(&simulation->plan.model) ? keep_common(trial, error) : SILT_OK;
 }
 
 static silt_status compare_here(silt_simulation *simulation, tree *points, bool *passed,
@@ -104,12 +137,12 @@ static silt_status compare_here(silt_simulation *simulation, tree *points, bool 
     struct trial trial = {0};
     const silt_status status = run_trial(simulation, &trial, error);
     if (status == SILT_OK) {
-        double errors[3];
+        double errors[LENGTH(ERRORS)] = {[3] = trial.count_error};
         measure(&simulation->plan.model, &trial, errors);
         tree *point = tree_add(points, NULL, SILT_MAP);
         tree_add_number(point, "step", (double)simulation->step);
         tree_add_number(point, "particles", (double)simulation->backend->count);
-        for (int k = 0; k < 3; k++) {
+        for (size_t k = 0; k < LENGTH(ERRORS); k++) {
             tree_add_number(point, ERRORS[k].name, errors[k]);
             *passed &= errors[k] <= ERRORS[k].tolerance;
         }
@@ -142,7 +175,7 @@ static silt_status verify(silt_simulation *simulation, tree *root, silt_error *e
         TRY(compare_here(simulation, points, &passed, error));
     }
     tree *tolerances = tree_add(root, "tolerances", SILT_MAP);
-    for (int k = 0; k < 3; k++)
+    for (size_t k = 0; k < LENGTH(ERRORS); k++)
         tree_add_number(tolerances, ERRORS[k].name, ERRORS[k].tolerance);
     tree_add_boolean(root, "passed", passed);
     return SILT_OK;

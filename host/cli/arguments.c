@@ -18,6 +18,7 @@ static const struct {
     [OPTION_KERNELS] = {"--kernels", NULL, "FAMILY",
                         "auto, gpu or cpu: force a kernel family on any device"},
     [OPTION_SET] = {"--set", NULL, "KEY=VALUE", "override a key of the scene; may be repeated"},
+    [OPTION_ALLOW_CODE] = {"--allow-code", NULL, NULL, "run the code of the scene's custom forces"},
     [OPTION_FROM] = {"--from", NULL, "SCENE", "the scene to copy"},
     [OPTION_LIST] = {"--list", NULL, NULL, "list the scenes that come with silt"},
     [OPTION_OVERWRITE] = {"--overwrite", NULL, NULL, "replace the run or scene that is there"},

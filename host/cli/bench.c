@@ -104,7 +104,7 @@ static silt_status measure(struct benchmark *benchmark, bool built_in)
     if (!benchmark->arguments->values[OPTION_BRIEF] && !on_reference) {
         silt_options reference = SILT_OPTIONS_INIT;
         reference.device = "reference";
-        options.flags = SILT_PROFILE;
+        options.flags |= SILT_PROFILE;
         ATTEMPT(status, time_copy(benchmark, &options, benchmark->steps, &benchmark->staged));
         ATTEMPT(status, time_copy(benchmark, &reference, -1, &benchmark->reference));
     }
@@ -247,8 +247,8 @@ const struct command BENCH_COMMAND = {
         "The cases are lj-liquid, lj-mixed, lj-wide, mud-wet, mud-dry and drag; the default is "
         "all.",
     .example = "silt bench lj-liquid --set 'emitters.0.cells=[63, 63, 63]'",
-    .options = TAKES(DEVICE) | TAKES(KERNELS) | TAKES(SET) | TAKES(WARMUP) | TAKES(STEPS) |
-               TAKES(BRIEF) | TAKES(JSON),
+    .options = TAKES(DEVICE) | TAKES(KERNELS) | TAKES(SET) | TAKES(ALLOW_CODE) | TAKES(WARMUP) |
+               TAKES(STEPS) | TAKES(BRIEF) | TAKES(JSON),
     .most_operands = SIZE_MAX,
     .run = bench,
 };

@@ -89,7 +89,7 @@ static int run(const struct arguments *arguments)
 {
     const char *folder = arguments->values[OPTION_OUTPUT];
     silt_options options = options_from(arguments);
-    options.flags = arguments->values[OPTION_OVERWRITE] ? SILT_OVERWRITE : 0;
+    options.flags |= arguments->values[OPTION_OVERWRITE] ? SILT_OVERWRITE : 0;
     double limit = 0;
     if (!read_time(arguments, OPTION_CHECKPOINT_EVERY, &options.checkpoint_seconds) ||
         !read_time(arguments, OPTION_MAX_WALL_TIME, &limit))
@@ -130,8 +130,9 @@ const struct command RUN_COMMAND = {
         "a last frame and a checkpoint, and --resume goes on from there. With a longer\n"
         "time.duration, --resume lengthens a finished run.",
     .example = "silt run scenes/mud-drop.yaml -o out --set time.duration=0.1",
-    .options = TAKES(OUTPUT) | TAKES(DEVICE) | TAKES(KERNELS) | TAKES(SET) | TAKES(OVERWRITE) |
-               TAKES(RESUME) | TAKES(CHECKPOINT_EVERY) | TAKES(MAX_WALL_TIME) | TAKES(QUIET),
+    .options = TAKES(OUTPUT) | TAKES(DEVICE) | TAKES(KERNELS) | TAKES(SET) | TAKES(ALLOW_CODE) |
+               TAKES(OVERWRITE) | TAKES(RESUME) | TAKES(CHECKPOINT_EVERY) | TAKES(MAX_WALL_TIME) |
+               TAKES(QUIET),
     .least_operands = 1,
     .most_operands = 1,
     .run = run,

@@ -43,6 +43,7 @@ silt_options options_from(const struct arguments *arguments)
     silt_options options = SILT_OPTIONS_INIT;
     options.device = arguments->values[OPTION_DEVICE];
     options.kernels = arguments->values[OPTION_KERNELS];
+    options.flags = arguments->values[OPTION_ALLOW_CODE] ? SILT_ALLOW_CODE : 0;
     options.warning = print_warning;
     return options;
 }

@@ -5,16 +5,17 @@
 
 static void print_errors(const silt_report *errors)
 {
-    printf(" %12.2e %12.2e %12.2e\n", number_in(errors, "force_error"),
-           number_in(errors, "velocity_error"), number_in(errors, "position_error"));
+    printf(" %12.2e %12.2e %12.2e %12.2e\n", number_in(errors, "force_error"),
+           number_in(errors, "velocity_error"), number_in(errors, "position_error"),
+           number_in(errors, "count_error"));
 }
 
 static void print_table(const silt_report *report)
 {
     printf("Relative RMS errors of %s (kernels: %s) against the reference:\n%10s %10s %12s %12s "
-           "%12s\n",
+           "%12s %12s\n",
            text_in(report, "device"), text_in(report, "kernels"), "step", "particles", "force",
-           "velocity", "position");
+           "velocity", "position", "count");
     const silt_report *points = silt_report_find(report, "points");
     for (size_t i = 0; i < silt_report_count(points); i++) {
         const silt_report *point = silt_report_item(points, i);
@@ -64,7 +65,8 @@ const struct command VERIFY_COMMAND = {
         "reference start from the same state: their forces are compared, and their velocities and\n"
         "positions 20 steps later. Exits with 1 if an error is over its tolerance.",
     .example = "silt verify scenes/lj-liquid.yaml --kernels gpu",
-    .options = TAKES(DEVICE) | TAKES(KERNELS) | TAKES(SET) | TAKES(QUIET) | TAKES(JSON),
+    .options = TAKES(DEVICE) | TAKES(KERNELS) | TAKES(SET) | TAKES(ALLOW_CODE) | TAKES(QUIET) |
+               TAKES(JSON),
     .least_operands = 1,
     .most_operands = 1,
     .run = verify,

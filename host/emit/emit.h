@@ -16,6 +16,8 @@ struct batch {
     bool clear; // its grains overlap nothing, and give way to any that are there first
     bool lifts; // it rises clear of those, if it can
     double likely_lift;
+    bool streamed; // its rows are a stream's pool
+    double lasts;  // if the stream ends
 };
 
 static inline int batch_compare_sources(const struct batch *a, const struct batch *b)
@@ -34,6 +36,14 @@ static inline size_t emitter_drops(const struct emitter *emitter)
 {
     return emitter->type == EMITTER_CLUMP ? (size_t)emitter->clump.drops : 1;
 }
+
+static inline bool emitter_streams(const struct emitter *emitter)
+{
+    return emitter->stream.rate.count > 0;
+}
+
+// The place of a chain's or sheet's particle, or of a pendulum's pivot.
+void linkage_point(const struct emitter *emitter, size_t index, double point[3]);
 
 // Fills a zeroed batch. Attributes that nothing gives are left absent, or NaN.
 silt_status emit_batch(const struct emission *emission, size_t emitter, size_t drop,

@@ -152,6 +152,8 @@ silt_status fill_shape(const struct source *source, const struct shape *shape, s
 {
     const struct emitter *emitter = source->emitter;
     const double largest = emitter_largest_radius(emitter);
+    if (emitter_streams(emitter))
+        return stream_emit(source, shape, error);
     if (!given(largest) && !given(emitter->count))
         return REJECT(emitter->node, error,
                       "give the grains' 'radius' or 'grain_radius', or their 'count'");

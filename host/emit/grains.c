@@ -36,7 +36,9 @@ static const tree *place_of(const struct source *source, enum field field, size_
 {
     const struct emitter *emitter = source->emitter;
     const tree *point =
-        i < emitter->points.count ? ((const struct point *)emitter->points.items)[i].node : NULL;
+        emitter->points.count
+            ? ((const struct point *)emitter->points.items)[i % emitter->points.count].node
+            : NULL;
     const tree *own = tree_find(point, FIELDS[field].name);
     return own ? own : document_key(emitter->node, FIELDS[field].name);
 }

@@ -30,6 +30,14 @@ silt_status fill_emit(const struct source *source, silt_error *error);
 silt_status mesh_emit(const struct source *source, silt_error *error);
 silt_status clump_emit(const struct source *source, silt_error *error);
 silt_status file_emit(const struct source *source, silt_error *error);
+silt_status linkage_emit(const struct source *source, silt_error *error);
+
+// stream.c
+silt_status stream_check(const struct source *source, silt_error *error);
+// How many rows a stream's pool needs.
+double stream_pool_size(const struct source *source);
+// Completes a pool. With a shape, it first makes the rows, at random places within that.
+silt_status stream_emit(const struct source *source, const struct shape *shape, silt_error *error);
 
 // fill.c: fills a shape with a dense random packing.
 silt_status fill_shape(const struct source *source, const struct shape *shape, silt_error *error);

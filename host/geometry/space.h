@@ -44,15 +44,19 @@ static inline void space_separation(const struct space *space, const double a[3]
     }
 }
 
+// The shortest vector from b to a, for any two points.
+static inline void space_way(const struct space *space, const double a[3], const double b[3],
+                             double out[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        out[axis] = space->period[axis] > 0 ? remainder(a[axis] - b[axis], space->period[axis])
+                                            : a[axis] - b[axis];
+}
+
 // Between any two points, wrapped or not.
 static inline double space_distance(const struct space *space, const double a[3], const double b[3])
 {
-    double squared = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        const double delta = a[axis] - b[axis];
-        const double nearest =
-            space->period[axis] > 0 ? remainder(delta, space->period[axis]) : delta;
-        squared += nearest * nearest;
-    }
-    return sqrt(squared);
+    double way[3];
+    space_way(space, a, b, way);
+    return sqrt(way[0] * way[0] + way[1] * way[1] + way[2] * way[2]);
 }

@@ -163,7 +163,7 @@ static silt_status check_value(const struct rows *rows, size_t column, double va
     const int field = rows->targets[column].field;
     const struct field_info *info = info_of(field);
     const bool whole = info->traits & TRAIT_INTEGER;
-    const bool none = field == FIELD_DRAGSHAPE && value == info->fallback[0];
+    const bool none = info->fallback[0] < 0 && value == info->fallback[0];
     if (isfinite(value) && (!whole || value == floor(value)) &&
         (none || bounds_hold(info->bounds, value)))
         return SILT_OK;

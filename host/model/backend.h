@@ -14,6 +14,13 @@ struct totals {
     double dust_count;
 };
 
+// How many particles have come and gone. The simulation owns it, and its back end adds the
+// removals.
+struct tally {
+    size_t emitted; // the ids given to particles other than the streams'
+    size_t removed[REMOVAL_COUNT];
+};
+
 struct backend;
 
 typedef silt_status bond_visitor(const struct bond *bond, void *context, silt_error *error);
@@ -53,7 +60,15 @@ struct backend {
     const char *device_name;
     const char *kernels; // the family, or "none"
     size_t count;        // of particles
+    struct tally *tally;
 };
+
+// The ids that have been given out before a step's births.
+static inline int64_t backend_born(const struct backend *backend, const struct model *model,
+                                   int64_t step)
+{
+    return (int64_t)backend->tally->emitted + toolkit_born(&model->toolkit, step, model->dt);
+}
 
 static inline silt_status backend_unstable(silt_error *error, int64_t step, int64_t id)
 {
@@ -62,4 +77,13 @@ static inline silt_status backend_unstable(silt_error *error, int64_t step, int6
                 "or out of range. Grains that overlap or too long a time step are the usual "
                 "causes",
                 (long long)step, (long long)id);
+}
+
+// For a simulation that is stepped past its scene's end.
+static inline silt_status backend_check_births(int64_t born, silt_error *error)
+{
+    return born <= MOST_BIRTHS
+               ? SILT_OK
+               : FAIL(error, SILT_BAD_INPUT, "more than the limit of %d particles would be born",
+                      MOST_BIRTHS);
 }

@@ -35,7 +35,9 @@ void cache_expect_model(struct cache *cache, const struct model *model)
 {
     cache_expect_text(cache, SILT_VERSION);
     cache_expect(cache, "dt", &model->dt, sizeof model->dt);
-    cache_expect(cache, "census", &model->census, sizeof model->census);
+    // But for its count, which with a stream follows the length of the run.
+    cache_expect(cache, "census", &model->census.typical_radius,
+                 sizeof model->census - offsetof(struct census, typical_radius));
     for (int field = 0; field < FIELD_COUNT; field++)
         cache_expect(cache, FIELDS[field].name, &model->width[field], sizeof *model->width);
 }

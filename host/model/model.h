@@ -8,6 +8,7 @@
 #include "model/obstacle.h"
 #include "model/schedule.h"
 #include "model/substance.h"
+#include "model/toolkit.h"
 
 enum integrator {
     INTEGRATOR_VERLET,
@@ -97,6 +98,7 @@ struct model {
     struct erosion erosion;
     struct fracture fracture;
     struct needs needs;
+    struct toolkit toolkit;
     double list_range; // the longest range of any law, over the sum of two radii
 
     int width[FIELD_COUNT]; // 0 for a field that the scene does not use
@@ -119,7 +121,8 @@ static inline bool model_stores(const struct model *model, enum field field)
 // Whether any force depends on where a particle is.
 static inline bool model_has_contacts(const struct model *model)
 {
-    return model_uses(model, FIELD_EPSILON) || model->obstacle_count > 0;
+    return model_uses(model, FIELD_EPSILON) || model->obstacle_count > 0 ||
+           toolkit_pushes(&model->toolkit);
 }
 
 static inline bool model_is_periodic(const struct model *model)
@@ -127,17 +130,64 @@ static inline bool model_is_periodic(const struct model *model)
     return vector_length(model->space.period) > 0;
 }
 
+// Whether particles are born or die within steps.
+static inline bool model_is_transient(const struct model *model)
+{
+    return model->toolkit.stream_count > 0 || model_uses(model, FIELD_LIFE) ||
+           toolkit_has(&model->toolkit, FORCES(KILL));
+}
+
+// Whether it has force fields that push or turn, links, or shapes from connections.
+static inline bool model_has_guides(const struct model *model)
+{
+    return toolkit_has(&model->toolkit, ~FORCES(KILL)) || model->toolkit.link_count > 0 ||
+           model->toolkit.framed;
+}
+
+// Whether it uses any of the toolkit.
+static inline bool model_is_guided(const struct model *model)
+{
+    bool guided = model_has_guides(model) || model_is_transient(model);
+    for (enum field field = FIELD_AGE; field <= FIELD_STOPPED; field++)
+        guided |= model_uses(model, field);
+    return guided;
+}
+
+static inline bool model_has_drag(const struct model *model)
+{
+    return model_uses(model, FIELD_AIRRESIST) || model_uses(model, FIELD_VISCOSITY) ||
+           model_uses(model, FIELD_VELOCITY_DAMPING);
+}
+
+static inline bool model_shapes_drag(const struct model *model)
+{
+    return model_uses(model, FIELD_AIRRESIST) &&
+           (model_uses(model, FIELD_DRAGSHAPE) || model->toolkit.framed);
+}
+
+// The colliders, and after them the force fields' regions.
+static inline int model_solid_count(const struct model *model)
+{
+    return model->obstacle_count + model->toolkit.region_count;
+}
+
+static inline const struct obstacle *model_solid(const struct model *model, int index)
+{
+    return index < model->obstacle_count ? &model->obstacles[index]
+                                         : &model->toolkit.regions[index - model->obstacle_count];
+}
+
 static inline bool model_has_moving_obstacles(const struct model *model)
 {
-    for (int k = 0; k < model->obstacle_count; k++)
-        if (obstacle_moves(&model->obstacles[k]))
+    for (int k = 0; k < model_solid_count(model); k++)
+        if (obstacle_moves(model_solid(model, k)))
             return true;
     return false;
 }
 
-static inline struct pose model_pose(const struct model *model, int obstacle, int64_t step)
+static inline struct pose model_pose(const struct model *model, int solid, int64_t step)
 {
-    return obstacle_pose(&model->obstacles[obstacle], (double)step * model->dt, model->dt);
+    return obstacle_pose(model_solid(model, solid), (double)step * model->dt, model->dt);
 }
 
 // The rate in dw/dt = rate w, times the length of the step after `step`. Rain pauses drying.

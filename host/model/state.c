@@ -88,3 +88,25 @@ silt_status state_read_ids(struct backend *backend, int32_t **ids, silt_error *e
         (*ids)[i] = (int32_t)i;
     return name_rows(backend, *ids, error);
 }
+
+silt_status state_find_nodes(struct backend *backend, const struct model *model, int32_t **ids,
+                             silt_error *error)
+{
+    *ids = allocate(model->toolkit.node_count, sizeof **ids);
+    if (!*ids)
+        return FAIL_MEMORY(error);
+    for (size_t node = 0; node < model->toolkit.node_count; node++)
+        (*ids)[node] = -1;
+    for (size_t first = 0; first < backend->count && model->toolkit.node_count;
+         first += STATE_CHUNK) {
+        const size_t count =
+            backend->count - first < STATE_CHUNK ? backend->count - first : STATE_CHUNK;
+        double rows[2][STATE_CHUNK];
+        TRY(backend->operations->read(backend, FIELD_ID, first, count, rows[0], error));
+        TRY(backend->operations->read(backend, FIELD_NODE, first, count, rows[1], error));
+        for (size_t i = 0; i < count; i++)
+            if (rows[1][i] > 0)
+                (*ids)[(size_t)rows[1][i] - 1] = (int32_t)rows[0][i];
+    }
+    return SILT_OK;
+}

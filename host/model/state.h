@@ -17,3 +17,6 @@ silt_status state_read_extras(struct backend *backend, struct extras *extras, si
 silt_status state_label_fragments(struct backend *backend, int32_t **labels, silt_error *error);
 // Allocates the ids. Free them even if this fails.
 silt_status state_read_ids(struct backend *backend, int32_t **ids, silt_error *error);
+// Allocates each node's id, which is -1 if it is not there. Free them even if this fails.
+silt_status state_find_nodes(struct backend *backend, const struct model *model, int32_t **ids,
+                             silt_error *error);

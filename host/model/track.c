@@ -49,3 +49,48 @@ double track_travel(const struct track *track)
         travel = fmax(travel, vector_distance(track->keys[i].value, track->keys->value));
     return travel;
 }
+
+// From the first key to a time that is not past the last.
+static double area_within(const struct track *track, double time)
+{
+    double area = 0;
+    for (const struct keyframe *key = track->keys + 1;
+         key < track->keys + track->count && key[-1].time < time; key++) {
+        const double length = key->time - key[-1].time;
+        const double share = fmin((time - key[-1].time) / length, 1);
+        const double risen[] = {[INTERPOLATION_STEP] = 0,
+                                [INTERPOLATION_LINEAR] = share * share / 2,
+                                [INTERPOLATION_SMOOTH] = share * share * share * (1 - share / 2)};
+        area += length * (key[-1].value[0] * share +
+                          (key->value[0] - key[-1].value[0]) * risen[track->interpolation]);
+    }
+    return area;
+}
+
+static double area_until(const struct track *track, double time)
+{
+    const struct keyframe *first = track->keys;
+    const struct keyframe *last = track->keys + track->count - 1;
+    if (time <= first->time)
+        return first->value[0] * (time - first->time);
+    if (!track->loop)
+        return area_within(track, time) + last->value[0] * fmax(time - last->time, 0);
+    const double loops = floor((time - first->time) / (last->time - first->time));
+    return loops * area_within(track, last->time) +
+           area_within(track, time - loops * (last->time - first->time));
+}
+
+double track_integral(const struct track *track, double from, double to)
+{
+    if (track->count < 2)
+        return track_number(track, from) * (to - from);
+    return area_until(track, to) - area_until(track, from);
+}
+
+double track_largest(const struct track *track)
+{
+    double largest = 0;
+    for (size_t i = 0; i < track->count; i++)
+        largest = fmax(largest, vector_length(track->keys[i].value));
+    return largest;
+}

@@ -28,3 +28,14 @@ void track_at(const struct track *track, double time, double value[3]);
 double track_top_speed(const struct track *track);
 // The greatest distance of a value from the first.
 double track_travel(const struct track *track);
+// Of the first component, from one time to a later one.
+double track_integral(const struct track *track, double from, double to);
+// The greatest length of a value.
+double track_largest(const struct track *track);
+
+static inline double track_number(const struct track *track, double time)
+{
+    double value[3];
+    track_at(track, time, value);
+    return value[0];
+}

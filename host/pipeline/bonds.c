@@ -94,6 +94,36 @@ silt_status bonds_grow(struct pipeline *pipeline, silt_error *error)
     return neighbors_allocate(pipeline, true, error);
 }
 
+static silt_status move_rows(struct pipeline *pipeline, const struct constants *old,
+                             const struct buffer *source, silt_error *error)
+{
+    union word *from = NULL;
+    union word *to = NULL;
+    TRY(create_rows(pipeline, &to, error));
+    TRY(buffer_map(pipeline->device, source, (void **)&from, error));
+    for (uint32_t slot = 0; slot < old->paired_count; slot++) {
+        for (size_t k = 0; k < old->bond_room; k++) {
+            const union word *entry = from + word_of(pipeline, slot, k);
+            union word *moved =
+                to + word_of(pipeline, slots_moved(old, &pipeline->constants, slot), k);
+            moved->bits = slots_moved(old, &pipeline->constants, entry->bits);
+            moved[block_of(pipeline)] = entry[block_of(pipeline)];
+        }
+    }
+    TRY(buffer_unmap(pipeline->device, source, from, error));
+    return buffer_unmap(pipeline->device, &pipeline->buffers[BUFFER_BONDS], to, error);
+}
+
+silt_status bonds_follow_slots(struct pipeline *pipeline, const struct constants *old,
+                               silt_error *error)
+{
+    struct buffer source = pipeline->buffers[BUFFER_BONDS];
+    pipeline->buffers[BUFFER_BONDS] = (struct buffer){0};
+    const silt_status status = move_rows(pipeline, old, &source, error);
+    buffer_release(&source);
+    return status;
+}
+
 static uint32_t entries_of(const struct pipeline *pipeline, size_t slot)
 {
     const struct constants *constants = &pipeline->constants;
@@ -137,7 +167,7 @@ static silt_status visit_rows(const struct pipeline *pipeline, const union word 
                               struct bond *bonds, bond_visitor *visit, void *context,
                               silt_error *error)
 {
-    for (uint32_t row = 0; row < pipeline->constants.count; row++) {
+    for (uint32_t row = 0; row < pipeline->backend.count; row++) {
         size_t count = 0;
         TRY(collect(pipeline, rows, row, bonds, &count, error));
         for (size_t k = 0; k < count; k++)

@@ -9,6 +9,7 @@ static const enum {
 } TREATMENT[BUFFER_COUNT] = {
     [BUFFER_CONSTANTS] = REMADE, [BUFFER_CONTROL] = REMADE, [BUFFER_PARTIALS] = SCRATCH,
     [BUFFER_COLLIDERS] = REMADE, [BUFFER_RATES] = REMADE,   [BUFFER_TABLES] = REMADE,
+    [BUFFER_KIT] = REMADE,       [BUFFER_CUES] = REMADE,    [BUFFER_BIRTHS] = SCRATCH,
 };
 
 // Each member of struct pipeline that lasts from one step to the next, and bears on the result.
@@ -44,7 +45,8 @@ static silt_status pass_buffer(struct pipeline *pipeline, enum buffer_name name,
 static void forget_queueing(struct control *control)
 {
     control->first_moment = control->step;
-    control->evaluating = control->closing = control->opening = control->bonding = 0;
+    control->evaluating = control->closing = control->opening = control->bonding =
+        control->locating = 0;
 }
 
 silt_status cache_pipeline(struct backend *backend, struct cache *cache, silt_error *error)

@@ -54,17 +54,18 @@ uint32_t constants_lay_out(const struct model *model, struct constants *constant
     uint32_t planes = 0;
     constants->kick_plane = 0;
     if (model_has_contacts(model) && model->integrator == INTEGRATOR_VERLET &&
-        (model_uses(model, FIELD_AIRRESIST) || model_uses(model, FIELD_VISCOSITY)))
-        planes += model_uses(model, FIELD_DRAGSHAPE) ? 3 : 1;
+        model_has_drag(model))
+        planes += model_shapes_drag(model) ? 3 : 1;
     constants->entries_plane = model->needs.bonds ? planes++ : ABSENT;
     for (int field = 0; field < FIELD_COUNT; field++) {
         if (field == FIELD_FORCE)
             constants->sorted_planes = planes;
         constants->first_plane[field] = model_stores(model, field) ? planes : ABSENT;
         if (model_stores(model, field))
-            planes += (uint32_t)model->width[field] + (field == FIELD_POSITION ? TILE_PLANES : 0);
+            planes += (uint32_t)model->width[field] +
+                      (field == FIELD_POSITION ? TILE_PLANES : field == FIELD_AGE);
     }
-    return planes;
+    return kit_lay_out(model, &constants->kit, planes);
 }
 
 static void set_pair_law(struct pipeline *pipeline)
@@ -118,10 +119,13 @@ silt_status constants_prepare(struct pipeline *pipeline, silt_error *error)
     constants->quadratic_drag = (float)(units->length / mass);
     constants->drag_ignores_mass = model->drag_ignores_mass;
     set_materials(model, constants);
+    constants_lay_out(model, constants);
     TRY(buffer_create(pipeline->device, &pipeline->buffers[BUFFER_CONSTANTS], sizeof *constants,
                       "the constants", error));
     TRY(buffer_create(pipeline->device, &pipeline->buffers[BUFFER_CONTROL], sizeof(struct control),
                       "the control block", error));
     TRY(tables_upload(pipeline, error));
+    TRY(kit_upload(pipeline, error));
+    TRY(cues_prepare(pipeline, error));
     return moments_prepare(pipeline, error);
 }

@@ -1,7 +1,7 @@
 // What the parts of the OpenCL back end share.
 #pragma once
 
-#include "common/layout.h"
+#include "common/kit.h"
 #include "device/device.h"
 #include "model/grain.h"
 #include "pipeline/pipeline.h"
@@ -22,11 +22,19 @@ enum buffer_name {
     BUFFER_COLLIDERS,
     BUFFER_RATES,
     BUFFER_TABLES,
+    BUFFER_KIT,
+    BUFFER_CUES,
+    BUFFER_NODES,
+    BUFFER_BIRTHS,
     BUFFER_COUNT
 };
 
 enum program_name {
     PROGRAM_CONTROL,
+    PROGRAM_FIELDS,
+    PROGRAM_LINKS,
+    PROGRAM_LIVES,
+    PROGRAM_CUSTOM,
     PROGRAM_MOTION, // those after it work on neighbours
 
     PROGRAM_PAIR,
@@ -50,19 +58,33 @@ enum kernel_name {
     KERNEL_GATHER_STATE,
     KERNEL_SETTLE_STATE,
     KERNEL_LIST_NEIGHBORS,
-    KERNEL_BEGIN_PASS, // and a pass is these, down to KERNEL_ADVANCE
+    KERNEL_BEGIN_PASS, // and a pass is these, down to KERNEL_REAP
     KERNEL_MARK_SETTING,
     KERNEL_FORM_BONDS,
     KERNEL_PAIR_FORCES,
     KERNEL_BOND_FORCES,
+    KERNEL_LOCATE_NODES,
+    KERNEL_FIELD_FORCES,
+    KERNEL_LINK_FORCES,
+    KERNEL_CUSTOM_FORCES,
+    KERNEL_FIND_FRAMES,
     KERNEL_SOAK,
+    KERNEL_BLOCK_BIRTHS,
     KERNEL_ADVANCE,
+    KERNEL_REAP,
+    KERNEL_MARK_VACANCIES,
+    KERNEL_ADMIT,
     KERNEL_ERODE,
     KERNEL_PAIR_STRESSES,
     KERNEL_BOND_STRESSES,
     KERNEL_PAIR_ENERGIES,
     KERNEL_SUM_TOTALS,
     KERNEL_COUNT
+};
+
+enum {
+    TABULATED_STEPS = 256,
+    ADMITTED_STEPS = 32 // whose births take their slots at once
 };
 
 // The scene's size of each device unit. They are powers of two, so converting rounds nothing.
@@ -145,6 +167,39 @@ silt_status moments_prepare(struct pipeline *pipeline, silt_error *error);
 // they cover.
 silt_status moments_upload(struct pipeline *pipeline, int64_t *steps, silt_error *error);
 
+// kit.c
+// Assigns the planes that the toolkit fills, from `first` on, and returns the next.
+uint32_t kit_lay_out(const struct model *model, struct kit_layout *layout, uint32_t first);
+// Where a field's waves or sources start in the kit.
+size_t kit_first_word(const struct model *model, size_t force);
+size_t kit_pool_word(const struct pipeline *pipeline, size_t stream);
+struct fixed_point kit_point(const struct pipeline *pipeline, const struct space *space,
+                             const double point[3]);
+silt_status kit_upload(struct pipeline *pipeline, silt_error *error);
+silt_status kit_clear_nodes(struct pipeline *pipeline, silt_error *error);
+double kit_estimate_bytes(const struct model *model);
+
+// cues.c
+silt_status cues_prepare(struct pipeline *pipeline, silt_error *error);
+silt_status cues_upload(struct pipeline *pipeline, int64_t steps, silt_error *error);
+
+// births.c
+// Puts the births of the next few steps in vacant slots, once the device is waiting for them.
+silt_status births_admit(struct pipeline *pipeline, silt_error *error);
+
+// slots.c
+// Adds vacant slots to the end of each level, and for the last number, of the unpaired ones.
+silt_status slots_grow(struct pipeline *pipeline, const uint32_t extra[MOST_LEVELS + 1],
+                       silt_error *error);
+// Sizes the state's buffer for the slots, and maps it with all of them vacant.
+silt_status slots_create(struct pipeline *pipeline, union word **state, silt_error *error);
+// Where a slot is once the levels have grown.
+uint32_t slots_moved(const struct constants *old, const struct constants *now, uint32_t slot);
+
+// custom.c
+silt_status custom_build(struct pipeline *pipeline, const char *kernel, const char *options,
+                         silt_error *error);
+
 // bonds.c
 uint32_t bonds_usual_room(const struct model *model);
 // Sets the room, and each slot's count of entries in a zeroed state.
@@ -154,6 +209,9 @@ silt_status bonds_upload(struct pipeline *pipeline, const struct particles *part
                          const uint32_t *slots, silt_error *error);
 // Makes the room as large as the device has asked for.
 silt_status bonds_grow(struct pipeline *pipeline, silt_error *error);
+// Moves the rows to their new slots, once the levels have grown.
+silt_status bonds_follow_slots(struct pipeline *pipeline, const struct constants *old,
+                               silt_error *error);
 silt_status bonds_visit(struct backend *backend, bond_visitor *visit, void *context,
                         silt_error *error);
 
@@ -168,9 +226,15 @@ silt_status kernels_launch(struct pipeline *pipeline, enum kernel_name first, en
 void kernels_describe_times(const struct pipeline *pipeline, tree *report);
 
 // neighbors.c
-// Sorts the particles into levels, giving each its slot, and allocates for their search.
-silt_status neighbors_prepare(struct pipeline *pipeline, const struct particles *particles,
-                              uint32_t *slots, silt_error *error);
+// Sorts the particles into levels, giving each its slot.
+void neighbors_assign(struct pipeline *pipeline, const struct particles *particles,
+                      uint32_t *slots);
+// Sets all that follows from the number of slots in each level.
+void neighbors_lay_out(struct pipeline *pipeline);
+// The level of a stream's grains, or MOST_LEVELS if they have no neighbours.
+uint32_t neighbors_level_of(const struct pipeline *pipeline, const struct stream *stream);
+// Allocates for the search, but for the list.
+silt_status neighbors_prepare(struct pipeline *pipeline, silt_error *error);
 // Sizes the list's buffer for its rows, and for what a sort passes through it. With `keep`, the
 // list stays.
 silt_status neighbors_allocate(struct pipeline *pipeline, bool keep, silt_error *error);
@@ -179,12 +243,17 @@ silt_status neighbors_grow(struct pipeline *pipeline, silt_error *error);
 double neighbors_estimate_bytes(const struct model *model);
 
 // motion.c
+// Sizes the buffers that follow the number of slots, and binds them all.
+silt_status motion_bind(struct pipeline *pipeline, silt_error *error);
 silt_status motion_begin(struct pipeline *pipeline, int64_t step, silt_error *error);
 silt_status motion_advance(struct backend *backend, int64_t steps, silt_error *error);
 silt_status motion_total(struct backend *backend, struct totals *totals, silt_error *error);
 silt_status motion_erode(struct backend *backend, silt_error *error);
 
 // load.c
+// Writes a field to planes that are `stride` apart. With no `slots`, the rows go in order.
+void load_field(const struct pipeline *pipeline, const struct particles *particles,
+                enum field field, const uint32_t *slots, size_t stride, union word *state);
 silt_status load_state(struct backend *backend, struct particles *particles, int64_t step,
                        silt_error *error);
 

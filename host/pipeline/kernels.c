@@ -11,6 +11,10 @@ extern const char source_pair[];
 extern const char source_neighbors[];
 extern const char source_bonds[];
 extern const char source_soak[];
+extern const char source_fields[];
+extern const char source_links[];
+extern const char source_lives[];
+extern const char source_custom[];
 
 enum {
     LEAST_SCAN_PART = 4096,
@@ -23,6 +27,7 @@ enum launch_shape {
     SINGLE,
     EACH_SLOT,
     EACH_PAIRED,
+    EACH_NODE,
     EACH_ROW,
     REDUCE_SLOTS,
     REDUCE_BUCKETS,
@@ -53,8 +58,17 @@ static const struct {
     [KERNEL_FORM_BONDS] = {"form_bonds", "bonds", PROGRAM_BONDS, EACH_ROW},
     [KERNEL_PAIR_FORCES] = {"pair_forces", "pair", PROGRAM_PAIR, EACH_ROW},
     [KERNEL_BOND_FORCES] = {"bond_forces", "bonds", PROGRAM_BONDS, EACH_PAIRED},
+    [KERNEL_LOCATE_NODES] = {"locate_nodes", "links", PROGRAM_LINKS, EACH_SLOT},
+    [KERNEL_FIELD_FORCES] = {"field_forces", "fields", PROGRAM_FIELDS, EACH_SLOT},
+    [KERNEL_LINK_FORCES] = {"link_forces", "links", PROGRAM_LINKS, EACH_NODE},
+    [KERNEL_CUSTOM_FORCES] = {"custom_forces", "fields", PROGRAM_CUSTOM, EACH_SLOT},
+    [KERNEL_FIND_FRAMES] = {"find_frames", "links", PROGRAM_LINKS, EACH_SLOT},
     [KERNEL_SOAK] = {"soak", "soak", PROGRAM_SOAK, EACH_ROW},
+    [KERNEL_BLOCK_BIRTHS] = {"block_births", "lives", PROGRAM_LIVES, EACH_ROW},
     [KERNEL_ADVANCE] = {"advance", "motion", PROGRAM_MOTION, EACH_SLOT},
+    [KERNEL_REAP] = {"reap", "lives", PROGRAM_LIVES, EACH_SLOT},
+    [KERNEL_MARK_VACANCIES] = {"mark_vacancies", "lives", PROGRAM_LIVES, EACH_SLOT},
+    [KERNEL_ADMIT] = {"admit", "lives", PROGRAM_LIVES, EACH_SLOT},
     [KERNEL_ERODE] = {"erode", "bonds", PROGRAM_BONDS, EACH_PAIRED},
     [KERNEL_PAIR_STRESSES] = {"pair_stresses", "observe", PROGRAM_PAIR, EACH_ROW},
     [KERNEL_BOND_STRESSES] = {"bond_stresses", "observe", PROGRAM_BONDS, EACH_PAIRED},
@@ -86,7 +100,8 @@ static void add_switches(const struct model *model, enum program_name program, s
         bool on;
     } switches[] = {
         {"SIZES_VARY", PROGRAM_PAIR,
-         drying || census->paired_radius.low < census->paired_radius.high},
+         drying || model_is_transient(model) ||
+             census->paired_radius.low < census->paired_radius.high},
         {"STRENGTHS_VARY", PROGRAM_PAIR,
          model->erosion.rounds || census->paired_epsilon.low < census->paired_epsilon.high},
         {"SHIFTED", PROGRAM_PAIR, model->pair.shifted},
@@ -101,10 +116,12 @@ static void add_switches(const struct model *model, enum program_name program, s
         {"DRYING", PROGRAM_MOTION, drying},
         {"CONTACTS", PROGRAM_MOTION, model_has_contacts(model)},
         {"EULER", PROGRAM_MOTION, model->integrator == INTEGRATOR_EULER},
-        {"DRAGGED", PROGRAM_MOTION, air || model_uses(model, FIELD_VISCOSITY)},
+        {"DRAGGED", PROGRAM_MOTION, model_has_drag(model)},
         {"AIR", PROGRAM_MOTION, air},
         {"QUADRATIC", PROGRAM_MOTION, air && census->quadratic_drag},
-        {"SHAPED", PROGRAM_MOTION, air && model_uses(model, FIELD_DRAGSHAPE)},
+        {"SHAPED", PROGRAM_MOTION, model_shapes_drag(model)},
+        {"FRAMED", PROGRAM_MOTION, model->toolkit.framed},
+        {"GUIDED", PROGRAM_MOTION, model_is_guided(model)},
         {"EXPLICIT_DRAG", PROGRAM_MOTION, air && model->explicit_drag},
     };
     for (size_t i = 0; i < LENGTH(switches); i++)
@@ -116,7 +133,12 @@ static silt_status build_program(struct pipeline *pipeline, enum program_name pr
                                  silt_error *error)
 {
     static const char *const sources[PROGRAM_COUNT] = {
-        source_control, source_motion, source_pair, source_neighbors, source_bonds, source_soak};
+        [PROGRAM_CONTROL] = source_control, [PROGRAM_FIELDS] = source_fields,
+        [PROGRAM_LINKS] = source_links,     [PROGRAM_LIVES] = source_lives,
+        [PROGRAM_CUSTOM] = source_custom,   [PROGRAM_MOTION] = source_motion,
+        [PROGRAM_PAIR] = source_pair,       [PROGRAM_NEIGHBORS] = source_neighbors,
+        [PROGRAM_BONDS] = source_bonds,     [PROGRAM_SOAK] = source_soak,
+    };
     struct text options = {0};
     // -w, because some drivers print warnings themselves.
     text_add(&options, "-cl-std=CL1.2 -cl-denorms-are-zero -w -DCPU_FAMILY=%d -DGROUP_SIZE=%zu",
@@ -124,24 +146,48 @@ static silt_status build_program(struct pipeline *pipeline, enum program_name pr
     add_switches(pipeline->model, program, &options);
     pipeline->build_sum = checksum_add_text(
         checksum_add_text(pipeline->build_sum, sources[program]), text_string(&options));
-    const silt_status status = options.failed
-                                   ? FAIL_MEMORY(error)
-                                   : program_build(pipeline->device, &pipeline->programs[program],
-                                                   sources[program], options.data, error);
+    silt_status status = options.failed ? FAIL_MEMORY(error) : SILT_OK;
+    if (status == SILT_OK)
+        status = program == PROGRAM_CUSTOM
+                     ? custom_build(pipeline, sources[program], options.data, error)
+                     : program_build(pipeline->device, &pipeline->programs[program],
+                                     sources[program], options.data, error);
     text_free(&options);
     return status;
 }
 
 static bool is_needed(const struct model *model, enum kernel_name name)
 {
-    const bool programs[PROGRAM_COUNT] = {true,
-                                          true,
-                                          model_uses(model, FIELD_EPSILON),
-                                          model_uses(model, FIELD_EPSILON),
-                                          model->needs.bonds,
-                                          model->needs.soaking};
-    const bool stresses = name == KERNEL_PAIR_STRESSES || name == KERNEL_BOND_STRESSES;
-    return programs[KERNELS[name].program] && (!stresses || model_uses(model, FIELD_STRESS));
+    const struct toolkit *toolkit = &model->toolkit;
+    switch (name) {
+    case KERNEL_PAIR_STRESSES:
+    case KERNEL_BOND_STRESSES:
+        if (!model_uses(model, FIELD_STRESS))
+            return false;
+        break;
+    case KERNEL_LOCATE_NODES:
+        return toolkit->node_count > 0;
+    case KERNEL_LINK_FORCES:
+        return toolkit->link_count > 0;
+    case KERNEL_FIND_FRAMES:
+        return toolkit->framed;
+    case KERNEL_REAP:
+        return model_is_transient(model);
+    default:
+        break;
+    }
+    const bool programs[PROGRAM_COUNT] = {
+        [PROGRAM_CONTROL] = true,
+        [PROGRAM_FIELDS] = model_has_guides(model),
+        [PROGRAM_LIVES] = toolkit->stream_count > 0,
+        [PROGRAM_CUSTOM] = toolkit_has(toolkit, FORCES(CUSTOM)),
+        [PROGRAM_MOTION] = true,
+        [PROGRAM_PAIR] = model_uses(model, FIELD_EPSILON),
+        [PROGRAM_NEIGHBORS] = model_uses(model, FIELD_EPSILON),
+        [PROGRAM_BONDS] = model->needs.bonds,
+        [PROGRAM_SOAK] = model->needs.soaking,
+    };
+    return programs[KERNELS[name].program];
 }
 
 silt_status kernels_build(struct pipeline *pipeline, silt_error *error)
@@ -183,6 +229,8 @@ size_t kernels_items(const struct pipeline *pipeline, enum kernel_name name)
         return items_for_loop(pipeline, constants->count, GPU_MOST_ITEMS);
     case EACH_PAIRED:
         return items_for_loop(pipeline, constants->paired_count, GPU_MOST_ITEMS);
+    case EACH_NODE:
+        return items_for_loop(pipeline, constants->kit.node_count, GPU_MOST_ITEMS);
     case EACH_ROW:
         return (size_t)constants->block_count * (pipeline->cpu_family ? 1 : BLOCK);
     case REDUCE_SLOTS:
@@ -207,7 +255,8 @@ silt_status kernels_launch(struct pipeline *pipeline, enum kernel_name first, en
 {
     for (enum kernel_name name = first; name <= last; name++) {
         if (!pipeline->kernels[name].handle ||
-            (KERNELS[name].program > PROGRAM_MOTION && !pipeline->constants.paired_count))
+            ((KERNELS[name].program > PROGRAM_MOTION || KERNELS[name].shape == EACH_ROW) &&
+             !pipeline->constants.paired_count))
             continue;
         pipeline->launches++;
         TRY(kernel_launch(pipeline->device, &pipeline->kernels[name], kernels_items(pipeline, name),

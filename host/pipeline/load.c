@@ -2,25 +2,35 @@
 #include "base/memory.h"
 #include "pipeline/internal.h"
 
-static void write_component(const struct pipeline *pipeline, const struct particles *particles,
-                            enum field field, int component, const uint32_t *slots,
-                            union word *state)
+static void write_age(const struct pipeline *pipeline, double age, union word *word, size_t stride)
+{
+    const double steps = fmin(fmax(round(age / pipeline->model->dt), -0x1p30), 0x1p30);
+    word->real = (float)((age - steps * pipeline->model->dt) / pipeline->units.time);
+    word[stride].bits = (uint32_t)(pipeline->step - (int64_t)steps);
+}
+
+void load_field(const struct pipeline *pipeline, const struct particles *particles,
+                enum field field, const uint32_t *slots, size_t stride, union word *state)
 {
     const double scale = 1 / units_scale(&pipeline->units, FIELDS[field].dimension);
-    const size_t tiles = (size_t)TILE_PLANES * pipeline->constants.stride;
-    union word *plane = state + plane_start(&pipeline->constants, field, component);
-    for (size_t i = 0; i < particles->count; i++) {
-        const double value = particles_row(particles, field, i)[component];
-        union word *word = plane + slots[i];
-        if (field == FIELD_POSITION)
-            units_split(&pipeline->units, &pipeline->model->space, component, value, &word->bits,
-                        &word[tiles].whole);
-        else if (FIELDS[field].traits & TRAIT_INTEGER)
-            word->whole = (int32_t)value;
-        else if (field == FIELD_EPSILON)
-            word->real = (float)sqrt(value * scale);
-        else
-            word->real = (float)(value * scale);
+    for (int component = 0; component < particles->width[field]; component++) {
+        union word *plane =
+            state + (pipeline->constants.first_plane[field] + (size_t)component) * stride;
+        for (size_t i = 0; i < particles->count; i++) {
+            const double value = particles_row(particles, field, i)[component];
+            union word *word = plane + (slots ? slots[i] : i);
+            if (field == FIELD_POSITION)
+                units_split(&pipeline->units, &pipeline->model->space, component, value,
+                            &word->bits, &word[TILE_PLANES * stride].whole);
+            else if (field == FIELD_AGE)
+                write_age(pipeline, value, word, stride);
+            else if (FIELDS[field].traits & TRAIT_INTEGER)
+                word->whole = (int32_t)value;
+            else if (field == FIELD_EPSILON)
+                word->real = (float)sqrt(value * scale);
+            else
+                word->real = (float)(value * scale);
+        }
     }
 }
 
@@ -28,27 +38,20 @@ static silt_status load(struct pipeline *pipeline, struct particles *particles, 
                         silt_error *error)
 {
     struct constants *constants = &pipeline->constants;
-    struct buffer *buffer = &pipeline->buffers[BUFFER_STATE];
     pipeline->backend.count = constants->count = (uint32_t)particles->count;
-    // Room to read a whole bundle past the end. An odd number of 128-byte lines keeps the planes
-    // from competing for the same sets of a cache.
-    constants->stride = (uint32_t)round_up(particles->count, 64) + 32;
-    const size_t planes = constants_lay_out(pipeline->model, constants);
-    TRY(buffer_create(pipeline->device, buffer, 4 * planes * constants->stride, "the particles",
-                      error));
-    TRY(neighbors_prepare(pipeline, particles, slots, error));
-    void *state = NULL;
-    TRY(buffer_map_zeroed(pipeline->device, buffer, &state, error));
+    neighbors_assign(pipeline, particles, slots);
+    union word *state = NULL;
+    TRY(slots_create(pipeline, &state, error));
     bonds_count(pipeline, particles, slots, state);
     for (int field = 0; field < FIELD_COUNT; field++) {
-        for (int component = 0; component < particles->width[field]; component++)
-            write_component(pipeline, particles, field, component, slots, state);
+        load_field(pipeline, particles, field, slots, constants->stride, state);
         particles_drop_field(particles, field);
     }
-    TRY(buffer_unmap(pipeline->device, buffer, state, error));
+    TRY(buffer_unmap(pipeline->device, &pipeline->buffers[BUFFER_STATE], state, error));
     memory_trim();
     TRY(bonds_upload(pipeline, particles, slots, error));
     particles_free(particles);
+    TRY(neighbors_prepare(pipeline, error));
     return neighbors_allocate(pipeline, false, error);
 }
 
@@ -60,6 +63,7 @@ silt_status load_state(struct backend *backend, struct particles *particles, int
     for (int name = BUFFER_STATE; name <= BUFFER_BUCKETS; name++)
         buffer_release(&pipeline->buffers[name]);
     memory_trim();
+    pipeline->step = step;
     uint32_t *slots = allocate(particles->count, sizeof *slots);
     const silt_status status = slots ? load(pipeline, particles, slots, error) : FAIL_MEMORY(error);
     free(slots);

@@ -2,19 +2,15 @@
 // weather.
 #include "pipeline/internal.h"
 
-enum {
-    TABULATED_STEPS = 256
-};
-
 static struct device_collider convert(const struct pipeline *pipeline, int index, int64_t step)
 {
     const struct model *model = pipeline->model;
     const struct units *units = &pipeline->units;
-    const struct solid *solid = &model->obstacles[index].solid;
+    const struct solid *solid = &model_solid(model, index)->solid;
     const struct pose pose = model_pose(model, index, step);
     struct device_collider collider = {
         .kind = solid->kind,
-        .first_shear = (uint32_t)model->obstacles[index].first_shear,
+        .first_shear = (uint32_t)model_solid(model, index)->first_shear,
         .rounding = (float)(solid->rounding / units->length),
         .cell = (float)(solid->cell / units->length),
         .first_sample = (uint32_t)tables_first_sample(model, index),
@@ -45,7 +41,7 @@ static silt_status upload_poses(struct pipeline *pipeline, int64_t steps, silt_e
     TRY(buffer_map_zeroed(pipeline->device, buffer, (void **)&colliders, error));
     struct device_collider *next = colliders;
     for (int64_t moment = 0; moment <= steps; moment++)
-        for (int k = 0; k < pipeline->model->obstacle_count; k++)
+        for (int k = 0; k < model_solid_count(pipeline->model); k++)
             *next++ = convert(pipeline, k, pipeline->step + moment);
     return buffer_unmap(pipeline->device, buffer, colliders, error);
 }
@@ -68,9 +64,9 @@ silt_status moments_prepare(struct pipeline *pipeline, silt_error *error)
     struct constants *constants = &pipeline->constants;
     constants->collider_count = (uint32_t)model->obstacle_count;
     constants->colliders_per_moment =
-        model_has_moving_obstacles(model) ? constants->collider_count : 0;
-    const size_t poses =
-        constants->collider_count + (size_t)TABULATED_STEPS * constants->colliders_per_moment;
+        model_has_moving_obstacles(model) ? (uint32_t)model_solid_count(model) : 0;
+    const size_t poses = (size_t)model_solid_count(model) +
+                         (size_t)TABULATED_STEPS * constants->colliders_per_moment;
     TRY(buffer_create(pipeline->device, &pipeline->buffers[BUFFER_COLLIDERS],
                       poses * sizeof(struct device_collider), "the colliders", error));
     TRY(buffer_create(pipeline->device, &pipeline->buffers[BUFFER_RATES],
@@ -83,10 +79,13 @@ silt_status moments_upload(struct pipeline *pipeline, int64_t *steps, silt_error
 {
     const bool moving = pipeline->constants.colliders_per_moment > 0;
     const bool drying = pipeline->model->needs.drying;
-    if ((moving || drying) && *steps > TABULATED_STEPS)
+    const bool cued = pipeline->constants.kit.cue_words > 0;
+    if ((moving || drying || cued) && *steps > TABULATED_STEPS)
         *steps = TABULATED_STEPS;
     pipeline->control.first_moment = pipeline->control.step;
     if (moving)
         TRY(upload_poses(pipeline, *steps, error));
+    if (cued)
+        TRY(cues_upload(pipeline, *steps, error));
     return drying ? upload_weather(pipeline, *steps, error) : SILT_OK;
 }

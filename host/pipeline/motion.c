@@ -15,13 +15,16 @@ static silt_status queue_batch(struct pipeline *pipeline, silt_error *error)
     const bool paired = pipeline->constants.paired_count > 0;
     const double interval = pipeline->steps_per_rebuild;
     const int spacing = (int)ceil(fmin(2.7 * sqrt(interval), 1.2 * interval));
-    const double steps = fmin(control->steps_left, BATCH_STEPS);
+    const uint32_t before_births = pipeline->constants.kit.transient
+                                       ? control->admit_at - control->step - control->mid_step
+                                       : UINT32_MAX;
+    const double steps = fmin(fmin(control->steps_left, before_births), BATCH_STEPS);
     const int passes = 1 + (int)(steps + (paired ? steps * (spacing - 1) / (2 * interval) : 0));
     for (int pass = 0; pass < passes; pass++) {
         // The first pass of a call only opens a step, so the second is the first to need a list.
         if (pass % spacing == (control->forces_due ? 0 : 1 % spacing))
             TRY(kernels_launch(pipeline, KERNEL_MEASURE_BOUNDS, KERNEL_LIST_NEIGHBORS, error));
-        TRY(kernels_launch(pipeline, KERNEL_BEGIN_PASS, KERNEL_ADVANCE, error));
+        TRY(kernels_launch(pipeline, KERNEL_BEGIN_PASS, KERNEL_REAP, error));
     }
     return SILT_OK;
 }
@@ -43,6 +46,11 @@ static silt_status wait_for_batch(struct pipeline *pipeline, silt_error *error)
     pipeline->step += steps;
     pipeline->rebuilds += rebuilds;
     pipeline->waits++;
+    pipeline->backend.count += (size_t)control->born - before.born;
+    for (int cause = 0; cause < REMOVAL_COUNT; cause++) {
+        pipeline->backend.tally->removed[cause] += control->removed[cause] - before.removed[cause];
+        pipeline->backend.count -= control->removed[cause] - before.removed[cause];
+    }
     // A running mean in which the past counts as two rebuilds.
     const double interval = (2 * pipeline->steps_per_rebuild + steps) / (2.0 + rebuilds);
     pipeline->steps_per_rebuild = fmin(fmax(interval, 1), 4 * BATCH_STEPS);
@@ -70,6 +78,10 @@ static silt_status run_to_rest(struct pipeline *pipeline, int64_t *steps, silt_e
     control->steps_left = (uint32_t)*steps;
     TRY(send_control(pipeline, error));
     while (control->forces_due || control->steps_left || control->bonds_needed) {
+        if (control->admitting && !control->bonds_needed) {
+            TRY(births_admit(pipeline, error));
+            TRY(send_control(pipeline, error));
+        }
         TRY(queue_batch(pipeline, error));
         TRY(wait_for_batch(pipeline, error));
         if (control->full)
@@ -78,11 +90,31 @@ static silt_status run_to_rest(struct pipeline *pipeline, int64_t *steps, silt_e
     return SILT_OK;
 }
 
+static bool has_work(const struct pipeline *pipeline)
+{
+    return pipeline->constants.count > 0 || pipeline->model->toolkit.stream_count > 0;
+}
+
 static silt_status evaluate_afresh(struct pipeline *pipeline, silt_error *error)
 {
     pipeline->control.forces_due = 1;
     pipeline->control.stale = pipeline->constants.paired_count > 0;
-    return pipeline->constants.count ? run_to_rest(pipeline, &(int64_t){0}, error) : SILT_OK;
+    return has_work(pipeline) ? run_to_rest(pipeline, &(int64_t){0}, error) : SILT_OK;
+}
+
+silt_status motion_bind(struct pipeline *pipeline, silt_error *error)
+{
+    const size_t totals = kernels_items(pipeline, KERNEL_SUM_TOTALS) * 2 * TOTAL_COUNT;
+    const size_t streams = pipeline->model->toolkit.stream_count;
+    const size_t births = sizeof(struct admission) +
+                          ADMITTED_STEPS * streams * sizeof(struct birth_run) +
+                          8 * divide_up(pipeline->constants.count, SLOTS_A_WORD);
+    TRY(buffer_create(pipeline->device, &pipeline->buffers[BUFFER_PARTIALS],
+                      4 * (totals + SCAN_PARTS), "the partial sums", error));
+    TRY(buffer_create(pipeline->device, &pipeline->buffers[BUFFER_BIRTHS], streams ? births : 0,
+                      "the births", error));
+    TRY(kit_clear_nodes(pipeline, error));
+    return kernels_bind(pipeline, error);
 }
 
 silt_status motion_begin(struct pipeline *pipeline, int64_t step, silt_error *error)
@@ -93,20 +125,21 @@ silt_status motion_begin(struct pipeline *pipeline, int64_t step, silt_error *er
         .step = (uint32_t)step,
         .setting = 1,
         .lost = ABSENT,
+        .born = (uint32_t)backend_born(&pipeline->backend, pipeline->model, step),
+        .admit_at = (uint32_t)step,
+        .admitting = pipeline->constants.kit.transient,
+        .moved = 1,
         .lowest = {INT32_MAX, INT32_MAX, INT32_MAX},
         .highest = {INT32_MIN, INT32_MIN, INT32_MIN},
     };
-    const size_t totals = kernels_items(pipeline, KERNEL_SUM_TOTALS) * 2 * TOTAL_COUNT;
-    TRY(buffer_create(pipeline->device, &pipeline->buffers[BUFFER_PARTIALS],
-                      4 * (totals + SCAN_PARTS), "the partial sums", error));
-    TRY(kernels_bind(pipeline, error));
+    TRY(motion_bind(pipeline, error));
     return evaluate_afresh(pipeline, error);
 }
 
 silt_status motion_advance(struct backend *backend, int64_t steps, silt_error *error)
 {
     struct pipeline *pipeline = (struct pipeline *)backend;
-    while (steps > 0 && pipeline->constants.count) {
+    while (steps > 0 && has_work(pipeline)) {
         int64_t taken = steps < MOST_STEPS_A_CALL ? steps : MOST_STEPS_A_CALL;
         TRY(run_to_rest(pipeline, &taken, error));
         steps -= taken;

@@ -58,53 +58,88 @@ static int size_class(const struct pipeline *pipeline, const struct particles *p
     return halvings < MOST_LEVELS ? halvings : MOST_LEVELS - 1;
 }
 
-static void add_level(struct pipeline *pipeline, uint32_t count, double largest_radius)
+void neighbors_lay_out(struct pipeline *pipeline)
 {
     struct constants *constants = &pipeline->constants;
-    const size_t row = round_up((size_t)fmin(dense_row(pipeline->model), 256), ROW_MULTIPLE);
-    const struct level level = {
-        .first_slot = constants->paired_count,
-        .slot_count = count,
-        .first_block = constants->block_count,
-        .first_bucket = constants->bucket_count,
-        .bucket_count =
-            pipeline->cramped ? CRAMPED_BUCKETS : BUCKETS_PER_GRAIN * count + LEAST_BUCKETS,
-        .row_length = pipeline->cramped ? 1 : (uint32_t)row,
-        .largest_radius = (float)(largest_radius / pipeline->units.length),
-    };
-    constants->levels[constants->level_count++] = level;
-    constants->paired_count += count;
-    constants->block_count += (uint32_t)divide_up(count, BLOCK);
-    constants->bucket_count += level.bucket_count;
+    constants->paired_count = constants->block_count = constants->bucket_count = 0;
+    for (struct level *level = constants->levels;
+         level < constants->levels + constants->level_count; level++) {
+        level->first_slot = constants->paired_count;
+        level->first_block = constants->block_count;
+        level->first_bucket = constants->bucket_count;
+        level->bucket_count = pipeline->cramped
+                                  ? CRAMPED_BUCKETS
+                                  : BUCKETS_PER_GRAIN * level->slot_count + LEAST_BUCKETS;
+        constants->paired_count += level->slot_count;
+        constants->block_count += (uint32_t)divide_up(level->slot_count, BLOCK);
+        constants->bucket_count += level->bucket_count;
+    }
 }
 
-static void assign_slots(struct pipeline *pipeline, const struct particles *particles,
-                         uint32_t *slots)
+// The grains of one size class.
+struct class_count {
+    uint32_t present;
+    double weight; // with those that are yet to be streamed
+    double radii;
+    double largest;
+};
+
+static void count_grain(const struct pipeline *pipeline, const struct particles *particles,
+                        size_t i, struct class_count *count)
 {
-    uint32_t counts[MOST_LEVELS + 1] = {0};
-    double largest[MOST_LEVELS + 1] = {0};
-    double sum[MOST_LEVELS + 1] = {0};
+    count->weight++;
+    count->radii += *particles_row(particles, FIELD_RADIUS, i);
+    count->largest = fmax(count->largest, grain_largest_radius(pipeline->model, particles, i));
+}
+
+uint32_t neighbors_level_of(const struct pipeline *pipeline, const struct stream *stream)
+{
+    const struct constants *constants = &pipeline->constants;
+    if (!grain_is_listed(pipeline->model, &stream->pool, stream->largest))
+        return UNPAIRED;
+    const float radius =
+        (float)(grain_largest_radius(pipeline->model, &stream->pool, stream->largest) /
+                pipeline->units.length);
+    uint32_t level = 0;
+    while (level + 1 < constants->level_count &&
+           constants->levels[level + 1].largest_radius >= radius)
+        level++;
+    return level;
+}
+
+// All of a stream's grains go to the level of its largest.
+void neighbors_assign(struct pipeline *pipeline, const struct particles *particles, uint32_t *slots)
+{
+    const struct toolkit *toolkit = &pipeline->model->toolkit;
+    struct class_count counts[MOST_LEVELS + 1] = {0};
     for (size_t i = 0; i < particles->count; i++) {
-        const int class = size_class(pipeline, particles, i);
-        const double radius = *particles_row(particles, FIELD_RADIUS, i);
-        counts[class]++;
-        largest[class] = fmax(largest[class], grain_largest_radius(pipeline->model, particles, i));
-        sum[class] += radius;
+        struct class_count *count = &counts[size_class(pipeline, particles, i)];
+        count->present++;
+        count_grain(pipeline, particles, i, count);
     }
+    for (const struct stream *stream = toolkit->streams;
+         stream < toolkit->streams + toolkit->stream_count; stream++)
+        for (size_t i = 0; i < stream->pool.count; i++)
+            count_grain(pipeline, &stream->pool, i,
+                        &counts[size_class(pipeline, &stream->pool, stream->largest)]);
 
     struct constants *constants = &pipeline->constants;
-    constants->level_count = constants->paired_count = 0;
-    constants->block_count = constants->bucket_count = 0;
-    uint32_t next[MOST_LEVELS + 1];
-    int commonest = 0;
-    for (int class = 0; class <= UNPAIRED; class ++) {
-        next[class] = constants->paired_count;
-        if (class != UNPAIRED && counts[class] > 0) {
-            add_level(pipeline, counts[class], largest[class]);
-            commonest = counts[class] > counts[commonest] ? class : commonest;
-        }
+    const size_t row = round_up((size_t)fmin(dense_row(pipeline->model), 256), ROW_MULTIPLE);
+    constants->level_count = 0;
+    uint32_t next[MOST_LEVELS + 1] = {0};
+    const struct class_count *commonest = counts;
+    for (int k = 0; k < UNPAIRED; k++) {
+        next[k + 1] = next[k] + counts[k].present;
+        if (counts[k].weight == 0)
+            continue;
+        constants->levels[constants->level_count++] =
+            (struct level){.slot_count = counts[k].present,
+                           .row_length = pipeline->cramped ? 1 : (uint32_t)row,
+                           .largest_radius = (float)(counts[k].largest / pipeline->units.length)};
+        commonest = counts[k].weight > commonest->weight ? &counts[k] : commonest;
     }
-    const double radius = counts[commonest] ? sum[commonest] / counts[commonest] : 0;
+    neighbors_lay_out(pipeline);
+    const double radius = commonest->weight > 0 ? commonest->radii / commonest->weight : 0;
     constants->skin = (float)(skin_for(pipeline->model, radius) / pipeline->units.length);
     for (size_t i = 0; i < particles->count; i++)
         slots[i] = next[size_class(pipeline, particles, i)]++;
@@ -151,10 +186,8 @@ silt_status neighbors_allocate(struct pipeline *pipeline, bool keep, silt_error 
     return status;
 }
 
-silt_status neighbors_prepare(struct pipeline *pipeline, const struct particles *particles,
-                              uint32_t *slots, silt_error *error)
+silt_status neighbors_prepare(struct pipeline *pipeline, silt_error *error)
 {
-    assign_slots(pipeline, particles, slots);
     const struct constants *constants = &pipeline->constants;
     const size_t plane = constants->paired_count ? 4 * (size_t)constants->stride : 0;
     size_t words[BUFFER_COUNT];

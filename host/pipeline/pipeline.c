@@ -68,5 +68,6 @@ double pipeline_estimate_memory(const struct model *model)
 {
     struct constants constants;
     const double state = 4.0 * constants_lay_out(model, &constants) + 8.0 * bonds_usual_room(model);
-    return model->census.count * (state + neighbors_estimate_bytes(model));
+    return model->census.count * (state + neighbors_estimate_bytes(model)) +
+           kit_estimate_bytes(model);
 }

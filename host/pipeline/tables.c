@@ -71,7 +71,7 @@ size_t tables_first_sample(const struct model *model, int obstacle)
 {
     size_t first = contact_table(model, model->obstacle_count);
     for (int k = 0; k < obstacle; k++)
-        first += solid_sample_count(&model->obstacles[k].solid);
+        first += solid_sample_count(&model_solid(model, k)->solid);
     return first;
 }
 
@@ -80,15 +80,15 @@ silt_status tables_upload(struct pipeline *pipeline, silt_error *error)
     const struct model *model = pipeline->model;
     struct buffer *buffer = &pipeline->buffers[BUFFER_TABLES];
     TRY(buffer_create(pipeline->device, buffer,
-                      4 * (tables_first_sample(model, model->obstacle_count) + TABLE_PADDING),
+                      4 * (tables_first_sample(model, model_solid_count(model)) + TABLE_PADDING),
                       "the materials and meshes", error));
     float *tables = NULL;
     TRY(buffer_map_zeroed(pipeline->device, buffer, (void **)&tables, error));
     for (int m = 0; m < model->material_count; m++)
         write_substance(pipeline, &model->substances[m], tables + m);
-    for (int k = 0; k < model->obstacle_count; k++) {
-        const struct obstacle *obstacle = &model->obstacles[k];
-        for (int m = 0; m < model->material_count; m++)
+    for (int k = 0; k < model_solid_count(model); k++) {
+        const struct obstacle *obstacle = model_solid(model, k);
+        for (int m = 0; m < model->material_count && k < model->obstacle_count; m++)
             write_contact(pipeline, &obstacle->contacts[m], tables + contact_table(model, k) + m);
         float *samples = tables + tables_first_sample(model, k);
         for (size_t i = 0; i < solid_sample_count(&obstacle->solid); i++)

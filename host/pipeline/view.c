@@ -17,18 +17,21 @@ uint32_t view_row(const struct pipeline *pipeline, size_t slot)
 static silt_status rank_ids(struct pipeline *pipeline, silt_error *error)
 {
     struct view *view = &pipeline->view;
-    const size_t words = (size_t)pipeline->model->census.count / 64 + 1;
+    const size_t born = pipeline->control.born;
+    const size_t words = born / 64 + 1;
     view->present = allocate(words, sizeof *view->present);
     view->ranks = allocate(words, sizeof *view->ranks);
     view->slots = allocate(pipeline->constants.count, sizeof *view->slots);
     if (!view->present || !view->ranks || !view->slots)
         return FAIL_MEMORY(error);
     for (size_t slot = 0; slot < pipeline->constants.count; slot++)
-        view->present[id_of(pipeline, slot) / 64] |= UINT64_C(1) << id_of(pipeline, slot) % 64;
+        if (id_of(pipeline, slot) < born)
+            view->present[id_of(pipeline, slot) / 64] |= UINT64_C(1) << id_of(pipeline, slot) % 64;
     for (size_t k = 1; k < words; k++)
         view->ranks[k] = view->ranks[k - 1] + (uint32_t)__builtin_popcountll(view->present[k - 1]);
     for (uint32_t slot = 0; slot < pipeline->constants.count; slot++)
-        view->slots[view_row(pipeline, slot)] = slot;
+        if (id_of(pipeline, slot) < born)
+            view->slots[view_row(pipeline, slot)] = slot;
     return SILT_OK;
 }
 
@@ -75,6 +78,10 @@ silt_status view_read(struct backend *backend, enum field field, size_t first, s
                 *value =
                     pipeline->model->space.origin[component] +
                     (word[tiles].whole + word->bits * 0x1p-32) * pipeline->units.tile[component];
+            else if (field == FIELD_AGE)
+                *value = word->real * scale + (int32_t)((uint32_t)pipeline->step -
+                                                        word[pipeline->constants.stride].bits) *
+                                                  pipeline->model->dt;
             else if (FIELDS[field].traits & TRAIT_INTEGER)
                 *value = word->whole;
             else

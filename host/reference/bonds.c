@@ -104,5 +104,5 @@ silt_status bonds_erode(struct reference *reference, silt_error *error)
             hold[i] < model_least_hold(model, grain_substance(model, state, i)))
             *particles_row(state, FIELD_PHASE, i) = PHASE_DUST;
     free(hold);
-    return motion_evaluate(reference, 0, error);
+    return motion_evaluate(reference, false, error);
 }

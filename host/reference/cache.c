@@ -30,6 +30,8 @@ silt_status cache_reference(struct backend *backend, struct cache *cache, silt_e
     CACHE_MEMBER(cache, reference->potential_energy);
     CACHE_ARRAY(cache, reference->kick, 3 * reference->state.count);
     CACHE_ARRAY(cache, reference->residue, 3 * reference->state.count);
+    if (model_has_guides(reference->model))
+        CACHE_ARRAY(cache, reference->guides, reference->state.count);
     if (model_uses(reference->model, FIELD_EPSILON))
         pass_neighbors(reference, cache);
     return SILT_OK;

@@ -105,11 +105,11 @@ static void add_contact(const struct reference *reference, size_t i, int index,
         stored[k] = flat ? vector_dot(shear, pose->axes[k]) : shear[k];
 }
 
-void contact_add_forces(struct reference *reference, double elapsed)
+void contact_add_forces(struct reference *reference, size_t first, bool stepped)
 {
     for (int index = 0; index < reference->model->obstacle_count; index++) {
         const struct pose pose = model_pose(reference->model, index, reference->step);
-        for (size_t i = 0; i < reference->state.count; i++)
-            add_contact(reference, i, index, &pose, elapsed);
+        for (size_t i = first; i < reference->state.count; i++)
+            add_contact(reference, i, index, &pose, stepped ? time_moving(reference, i, 0) : 0);
     }
 }

@@ -1,36 +1,55 @@
 // The drag law, and its solution over a step. docs/model.md derives it.
+#include <string.h>
+
 #include "reference/internal.h"
 
-// Turns a vector by a unit quaternion.
-static void rotate(const double quaternion[4], const double v[3], double out[3])
+// Gives the factor on each local axis.
+static void take_shape_from_connections(const struct particles *state, size_t i,
+                                        const struct guide *guide, struct drag *drag,
+                                        double factors[3])
 {
-    double once[3];
-    double twice[3];
-    vector_cross(quaternion, v, once);
-    vector_cross(quaternion, once, twice);
+    const double normal = *particles_get(state, FIELD_DRAGNORMAL, i);
+    const double tangent = *particles_get(state, FIELD_DRAGTANGENT, i);
+    memcpy(drag->axes, guide->axes, sizeof drag->axes);
     for (int axis = 0; axis < 3; axis++)
-        out[axis] = v[axis] + 2 * (quaternion[3] * once[axis] + twice[axis]);
+        factors[axis] = normal + (tangent - normal) * guide->shares[axis];
+    for (int k = 0; k < 9; k++) {
+        const double difference = fabs(factors[k / 3] - factors[k % 3]);
+        drag->together[k / 3][k % 3] =
+            difference == 0
+                ? 1
+                : fmin(fmax(2 - difference / (LIKE_FACTORS * fmax(normal, tangent)), 0), 1);
+    }
 }
 
 struct drag drag_of(const struct reference *reference, size_t i)
 {
     static const double world[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     const struct particles *state = &reference->state;
+    const struct guide *guide = reference->guides ? &reference->guides[i] : NULL;
     const double *shape = particles_get(state, FIELD_DRAGSHAPE, i);
+    const double *wind = guide ? guide->targetv : particles_get(state, FIELD_TARGETV, i);
     const double exponent = *particles_get(state, FIELD_DRAGEXP, i);
-    double k = *particles_get(state, FIELD_AIRRESIST, i) * *particles_get(state, FIELD_DRAG, i);
+    double k = (guide ? guide->airresist : *particles_get(state, FIELD_AIRRESIST, i)) *
+               *particles_get(state, FIELD_DRAG, i);
     if (!reference->model->drag_ignores_mass)
         k /= *particles_row(state, FIELD_MASS, i);
 
-    struct drag drag = {.per_axis = k > 0 && shape[0] >= 0};
+    struct drag drag = {.per_axis = shape[0] >= 0 || (guide && guide->shares[0] > 0)};
+    double factors[3] = {1, 1, 1};
+    if (drag.per_axis && shape[0] < 0)
+        take_shape_from_connections(state, i, guide, &drag, factors);
     for (int axis = 0; axis < 3; axis++) {
-        const double rate = drag.per_axis ? k * shape[axis] : k;
-        drag.a[axis] = (2 - exponent) * rate;
-        drag.b[axis] = (exponent - 1) * rate;
-        drag.wind[axis] = k > 0 ? particles_get(state, FIELD_TARGETV, i)[axis] : 0;
-        if (drag.per_axis)
-            rotate(particles_get(state, FIELD_ORIENT, i), world[axis], drag.axes[axis]);
+        if (shape[0] >= 0) {
+            factors[axis] = shape[axis];
+            drag.together[axis][axis] = 1;
+            rotate_by(particles_get(state, FIELD_ORIENT, i), world[axis], drag.axes[axis]);
+        }
+        drag.a[axis] = (2 - exponent) * (k * factors[axis]);
+        drag.b[axis] = (exponent - 1) * (k * factors[axis]);
+        drag.wind[axis] = k > 0 ? wind[axis] : 0;
     }
+    drag.per_axis &= k > 0 || guide != NULL; // a wind may start between a step's two halves
     return drag;
 }
 
@@ -51,7 +70,8 @@ void drag_to_world(const struct drag *drag, const double local[3], double world[
 
 double drag_size(const struct drag *drag, const double local[3], int axis)
 {
-    return drag->per_axis ? fabs(local[axis]) : vector_length(local);
+    const double squares[3] = {local[0] * local[0], local[1] * local[1], local[2] * local[2]};
+    return drag->per_axis ? sqrt(vector_dot(drag->together[axis], squares)) : vector_length(local);
 }
 
 // (1 - exp(-k h)) / k

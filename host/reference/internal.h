@@ -13,6 +13,18 @@ struct grain {
     double root_damping;
 };
 
+// What the last evaluation found for a particle's coming step.
+struct guide {
+    double airresist; // with the winds
+    double targetv[3];
+    double shift[3];       // by orbits
+    double was_carried[3]; // the velocity that they gave before
+    double aim[3];         // the local axis to align, or zeros
+    double axes[3][3];     // of its connections
+    double shares[3];      // clamp(2λ, 0, 1) for each; zeros if it has none
+    size_t hold;           // one more than the link that is its rod or pin, or 0
+};
+
 // cache.c lists the members that last from one step to the next.
 struct reference {
     struct backend backend;
@@ -22,6 +34,8 @@ struct reference {
     double potential_energy;
     double *kick;    // for each particle and local axis: the share of the next force still owed
     double *residue; // for each coordinate: what rounding has left out of it so far
+
+    struct guide *guides; // NULL if the scene has no force fields or links
 
     struct grain *grains;
     struct near_pairs pairs;
@@ -66,8 +80,49 @@ silt_status bonds_erode(struct reference *reference, silt_error *error);
 silt_status water_soak(struct reference *reference, silt_error *error);
 void water_step(struct reference *reference);
 
-// contact.c: `elapsed` is the time since the last call.
-void contact_add_forces(struct reference *reference, double elapsed);
+// For how long a particle moves in the step that ends `ahead` steps from now.
+static inline double time_moving(const struct reference *reference, size_t i, int ahead)
+{
+    const double dt = reference->model->dt;
+    if (*particles_get(&reference->state, FIELD_STOPPED, i) != 0)
+        return 0;
+    return reference->state.values[FIELD_AGE]
+               ? fmin(fmax(*particles_row(&reference->state, FIELD_AGE, i) + ahead * dt, 0), dt)
+               : dt;
+}
+
+// These work on the rows from `first` on. `stepped` says whether a step has just been taken.
+// contact.c
+void contact_add_forces(struct reference *reference, size_t first, bool stepped);
+// fields.c. `rows` has each node's row, or SIZE_MAX.
+void fields_evaluate(struct reference *reference, const size_t *rows, size_t first, bool stepped);
+bool fields_reach(const struct reference *reference, const struct force *force,
+                  const struct pose *region, size_t i);
+
+// links.c
+// Allocates those rows.
+size_t *links_find_rows(const struct reference *reference);
+void links_add_forces(struct reference *reference, const size_t *rows);
+void links_find_frames(struct reference *reference, const size_t *rows);
+// From a link's point to a particle.
+void links_arm(const struct reference *reference, const struct link_law *law, size_t i,
+               double arm[3]);
+
+// guide.c. Each takes the length of the step.
+void guide_before_opening(const struct reference *reference, size_t i, double h);
+void guide_after_opening(const struct reference *reference, size_t i, double h, double move[3]);
+void guide_closing(const struct reference *reference, size_t i, double h);
+void rotate_by(const double quaternion[4], const double v[3], double out[3]);
+// Follows an orientation with a turn about a unit axis.
+void turn_orientation(double orient[4], const double axis[3], double angle);
+
+// lives.c
+// Sizes the arrays beside the state for its rows, and zeroes those from `first` on.
+silt_status lives_make_room(struct reference *reference, size_t first, silt_error *error);
+silt_status lives_give_birth(struct reference *reference, silt_error *error);
+// Marks in `blocked` the rows from `first` on that have no room.
+void lives_find_blocked(const struct reference *reference, size_t first, bool *blocked);
+silt_status lives_reap(struct reference *reference, bool *blocked, silt_error *error);
 
 // drag.c
 // The law du/dt = -a u - b |u| u for one particle, with u = v - wind in its local axes.
@@ -75,6 +130,7 @@ struct drag {
     double wind[3];
     double axes[3][3];
     bool per_axis;
+    double together[3][3]; // 1 where two axes are solved as one
     double a[3];
     double b[3];
 };
@@ -97,6 +153,8 @@ struct solution {
 struct solution drag_solve(double a, double b, double speed, double pull, double h);
 
 // motion.c
-silt_status motion_evaluate(struct reference *reference, double elapsed, silt_error *error);
+silt_status motion_evaluate(struct reference *reference, bool stepped, silt_error *error);
+// The forces on newborn rows, which have no pairs or links yet.
+silt_status motion_evaluate_newborn(struct reference *reference, size_t first, silt_error *error);
 silt_status motion_step(struct reference *reference, silt_error *error);
 silt_status motion_check(const struct reference *reference, silt_error *error);

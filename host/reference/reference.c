@@ -13,15 +13,10 @@ static silt_status load(struct backend *backend, struct particles *particles, in
     *particles = (struct particles){0};
     backend->count = reference->state.count;
     TRY(particles_add_field(&reference->state, FIELD_FORCE, 3, error));
-    free(reference->kick);
-    free(reference->residue);
-    reference->kick = allocate(3 * backend->count, sizeof *reference->kick);
-    reference->residue = allocate(3 * backend->count, sizeof *reference->residue);
-    if (!reference->kick || !reference->residue)
-        return FAIL_MEMORY(error);
+    TRY(lives_make_room(reference, 0, error));
     reference->step = step;
     TRY(neighbors_start(reference, error));
-    TRY(motion_evaluate(reference, 0, error));
+    TRY(motion_evaluate(reference, false, error));
     return motion_check(reference, error);
 }
 
@@ -101,6 +96,7 @@ static void release(struct backend *backend)
     free(reference->kick);
     free(reference->residue);
     free(reference->grains);
+    free(reference->guides);
     free(reference->listed_at);
     free(reference);
 }
@@ -117,6 +113,12 @@ silt_status reference_create(const struct model *model, struct backend **backend
                                                          release,
                                                          .cache = cache_reference,
                                                          .read_extras = read_extras};
+
+    const struct code *code = toolkit_first_code(&model->toolkit);
+    if (code)
+        return FAIL(error, SILT_BAD_INPUT,
+                    "%s:%u: a custom force is OpenCL C, which the reference cannot run, or verify",
+                    code->file, code->line);
     struct reference *reference = allocate(1, sizeof *reference);
     if (!reference)
         return FAIL_MEMORY(error);

@@ -143,9 +143,7 @@ static silt_status keep_track(const tree *node, const struct track *track, doubl
             return REJECT(node, error,
                           "a collider cannot jump, so a loop must end where it starts");
     }
-    *kept = *track;
-    kept->keys = shelf_copy(shelf, track->keys, track->count * sizeof *track->keys);
-    return kept->keys ? SILT_OK : FAIL_MEMORY(error);
+    return plan_keep_track(shelf, track, kept, error);
 }
 
 static silt_status check_tilt(const tree *node, const struct obstacle *plane,
@@ -210,6 +208,23 @@ static silt_status add_collider(struct collider *collider, struct plan *plan, si
         status = add_obstacles(collider, &body, plan, error);
     mesh_free(&body.mesh);
     return status;
+}
+
+silt_status colliders_make_region(struct collider *collider, struct plan *plan,
+                                  struct obstacle *region, silt_error *error)
+{
+    struct body body = {UPRIGHT, 1, {{SOLID_BOX}}};
+    const silt_status status = make_body(collider, plan->shelf, &body, error);
+    mesh_free(&body.mesh);
+    TRY(status);
+    region->solid = body.solids[0];
+    region->rest = body.rest;
+    memcpy(region->pivot, given(collider->pivot[0]) ? collider->pivot : body.rest.origin,
+           sizeof region->pivot);
+    TRY(plan_keep_track(plan->shelf, &collider->rotate, &region->rotate, error));
+    TRY(plan_keep_track(plan->shelf, &collider->translate, &region->translate, error));
+    return obstacle_is_plane(region) ? check_tilt(collider->node, region, &plan->model.space, error)
+                                     : SILT_OK;
 }
 
 static silt_status add_walls(const struct domain_block *domain, struct plan *plan,

@@ -37,8 +37,8 @@ static void find_moduli(const struct description *scene, const struct plan *plan
         struct moduli *moduli = &materials[(int)*particles_row(particles, FIELD_SPECIES, i)];
         const double radius = *particles_row(particles, FIELD_RADIUS, i);
         const double mass = *particles_row(particles, FIELD_MASS, i);
-        const double load =
-            100 * vector_length(model->gravity) + 10 * wind_load(model, particles, i);
+        const double load = 100 * vector_length(model->gravity) +
+                            10 * (wind_load(model, particles, i) + plan->driven_acceleration);
         const double needed = mass * fmax(4 * most->squared_speed / radius, load) / radius;
         const struct bond_law *bonds = &grain_substance(model, particles, i)->bonds;
         double wanted = fmax(needed, bonds->stiffness / 2 + bonds->modulus * radius);

@@ -48,7 +48,8 @@ struct time_block {
 
 enum boundary {
     BOUNDARY_OPEN,
-    BOUNDARY_WALL
+    BOUNDARY_WALL,
+    BOUNDARY_KILL
 };
 
 struct domain_block {
@@ -141,7 +142,10 @@ enum emitter_type {
     EMITTER_CYLINDER,
     EMITTER_FILE,
     EMITTER_MESH,
-    EMITTER_CLUMP
+    EMITTER_CLUMP,
+    EMITTER_CHAIN,
+    EMITTER_SHEET,
+    EMITTER_PENDULUMS
 };
 
 enum up {
@@ -183,8 +187,46 @@ enum cell {
     CELL_FCC
 };
 
+struct stream_keys {
+    struct track rate;
+    double duration;
+    struct track translate;
+    double inherit_velocity;
+    double velocity_spread;
+};
+
+struct spring_keys {
+    const tree *node;
+    int law;
+    struct track amounts[AMOUNT_COUNT];
+};
+
+enum pinned {
+    PINNED_FIRST,
+    PINNED_LAST,
+    PINNED_LEFT,
+    PINNED_RIGHT,
+    PINNED_CORNERS
+};
+
+// Of chains, sheets and pendulums.
+struct linkage_keys {
+    double from[3];
+    double to[3];
+    double across[3];
+    double rows;
+    int diagonals;
+    struct spring_keys spring;
+    struct name_set pin;
+    double length;
+    double last_length;
+    double angle;
+    struct track damping;
+};
+
 struct point {
     const tree *node;
+    const tree *group;
     struct attributes attributes;
 };
 
@@ -212,6 +254,11 @@ struct emitter {
     struct file_keys file;
     double frame;
     struct clump_keys clump;
+    const tree *group;
+    struct stream_keys stream;
+    struct linkage_keys linkage;
+    size_t first_row; // of its particles in their batch, once it has emitted
+    size_t row_count;
 };
 
 enum collider_type {
@@ -241,6 +288,7 @@ struct collider {
     struct track rotate;
     struct track translate;
     struct surface surface;
+    int outside; // for a region
 };
 
 struct rain {
@@ -294,6 +342,8 @@ struct description {
     struct items materials;
     struct items emitters;
     struct items colliders;
+    struct items forces;
+    struct items links;
     struct items rain;
     struct erosion_block erosion;
     struct fracture_block fracture;

@@ -104,7 +104,7 @@ double impacts_landing_time(const struct plan *plan, int material)
     FOR_PARTICLES (plan)
         if (*particles_row(particles, FIELD_SPECIES, i) == material)
             time = fmax(time,
-                        batch->at +
+                        batch->at + batch->lasts +
                             (gravity > 0
                                  ? sqrt(2 * fall_energy(&plan->model, &support, batch, i)) / gravity
                                  : 0));
@@ -146,12 +146,12 @@ struct extremes impacts_find(const struct plan *plan)
 {
     const struct model *model = &plan->model;
     const struct support support = find_support(plan);
-    const bool dragged = model_uses(model, FIELD_AIRRESIST) || model_uses(model, FIELD_VISCOSITY);
+    const bool dragged = model_has_drag(model);
     double last_birth = 0;
     double deepest = -INFINITY; // along the free part of gravity, times its size
     double mean[3] = {0, 0, 0};
     FOR_PARTICLES (plan) {
-        last_birth = fmax(last_birth, batch->at);
+        last_birth = fmax(last_birth, batch->at + batch->lasts);
         deepest =
             fmax(deepest, vector_dot(support.free, particles_row(particles, FIELD_POSITION, i)));
         for (int axis = 0; axis < 3; axis++)
@@ -166,14 +166,15 @@ struct extremes impacts_find(const struct plan *plan)
                                    vector_length(model->gravity) * support.travel) +
                               vector_dot(support.free, support.free) * last_birth * last_birth +
                               (dragged ? 2 * (deepest - vector_dot(support.free, position)) : 0);
-        const double speed =
-            launch_speed(particles, i, (const double[3]){0, 0, 0}) + 2 * support.speed;
+        const double speed = launch_speed(particles, i, (const double[3]){0, 0, 0}) +
+                             2 * support.speed + plan->driven_speed;
         most.squared_speed = fmax(most.squared_speed, speed * speed + gained);
 
         // It may meet its like coming the other way, or grains that a collider or the air has
         // stopped.
         const bool braked = model->obstacle_count > 0 || dragged;
-        const double closing = fmax(2 * launch_speed(particles, i, mean), braked ? speed : 0);
+        const double closing = fmax(2 * launch_speed(particles, i, mean),
+                                    braked || plan->driven_speed > 0 ? speed : 0);
         add_grain(model, particles, i, (closing * closing + gained) / 4, &most);
     }
     return most;
@@ -183,10 +184,19 @@ struct drag_rates impacts_drag(const struct model *model, const struct particles
                                size_t i)
 {
     const double *shape = particles_get(particles, FIELD_DRAGSHAPE, i);
-    const double k = *particles_get(particles, FIELD_AIRRESIST, i) *
-                     *particles_get(particles, FIELD_DRAG, i) *
-                     fmax(fabs(shape[0]), fmax(fabs(shape[1]), fabs(shape[2]))) /
-                     (model->drag_ignores_mass ? 1 : *particles_row(particles, FIELD_MASS, i));
+    const double mass = *particles_row(particles, FIELD_MASS, i);
+    double airresist = *particles_get(particles, FIELD_AIRRESIST, i);
+    for (size_t k = 0; k < model->toolkit.force_count; k++) {
+        const struct force *force = &model->toolkit.forces[k];
+        if (force->kind == FORCE_WIND)
+            airresist +=
+                track_largest(&force->knobs[KNOB_STRENGTH]) * (force->ignore_mass ? mass : 1);
+    }
+    const double framed = fmax(*particles_get(particles, FIELD_DRAGNORMAL, i),
+                               *particles_get(particles, FIELD_DRAGTANGENT, i));
+    const double factor = shape[0] < 0 ? fmax(framed, 1) : fmax(shape[0], fmax(shape[1], shape[2]));
+    const double k = airresist * *particles_get(particles, FIELD_DRAG, i) * factor /
+                     (model->drag_ignores_mass ? 1 : mass);
     const double quadratic = (*particles_get(particles, FIELD_DRAGEXP, i) - 1) * k;
     return (struct drag_rates){k - quadratic, quadratic};
 }

@@ -68,7 +68,9 @@ static silt_status compile(const silt_scene *source, struct description *scene, 
     presets_begin(scene);
     TRY(setting_compile(scene, &plan->model, error));
     TRY(colliders_compile(scene, plan, error));
+    TRY(groups_name(scene, plan, error));
     TRY(population_emit(scene, plan, error));
+    TRY(toolkit_compile(scene, plan, error));
     TRY(presets_scale(scene, plan, error));
     TRY(materials_compile(scene, plan, error));
     TRY(inherited_settle(scene, plan, error));
@@ -76,6 +78,7 @@ static silt_status compile(const silt_scene *source, struct description *scene, 
     double safe_step = 0;
     TRY(stability_compile(scene, plan, &safe_step, error));
     TRY(timing_compile(scene, plan, safe_step, error));
+    TRY(streams_compile(scene, plan, error));
     advice_give(scene, plan);
 
     struct text text = {0};
@@ -128,4 +131,14 @@ void plan_free(struct plan *plan)
     free(plan->inputs);
     shelf_release(plan->shelf);
     tree_free(plan->warnings);
+}
+
+silt_status plan_keep_track(struct shelf *shelf, const struct track *track, struct track *kept,
+                            silt_error *error)
+{
+    *kept = *track;
+    if (track->count == 0)
+        return SILT_OK;
+    kept->keys = shelf_copy(shelf, track->keys, track->count * sizeof *track->keys);
+    return kept->keys ? SILT_OK : FAIL_MEMORY(error);
 }

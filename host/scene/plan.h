@@ -14,6 +14,10 @@ struct plan {
     double largest_volumes[MOST_MATERIALS]; // of the grains that one emitter gives at once
     double grain_diameters[MOST_MATERIALS]; // of a grain of their mean volume
 
+    // The most that force fields, links and moving sources add to any particle's.
+    double driven_speed;
+    double driven_acceleration;
+
     char *text;     // the resolved scene
     char *inputs;   // the checksums of the files that it reads
     tree *warnings; // a list of texts
@@ -30,3 +34,7 @@ struct plan {
 silt_status plan_compile(const silt_scene *scene, struct plan *plan, silt_error *error);
 silt_status plan_copy(const struct plan *plan, struct plan *copy, silt_error *error);
 void plan_free(struct plan *plan);
+
+// Copies a description's track to where the model may borrow it.
+silt_status plan_keep_track(struct shelf *shelf, const struct track *track, struct track *kept,
+                            silt_error *error);

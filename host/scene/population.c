@@ -5,7 +5,8 @@
 #include "model/grain.h"
 #include "scene/stages.h"
 
-static void note_volumes(const struct particles *particles, struct plan *plan)
+// A stream gives its pool `copies` times.
+static void note_volumes(const struct particles *particles, double copies, struct plan *plan)
 {
     double volumes[MOST_MATERIALS] = {0};
     double counts[MOST_MATERIALS] = {0};
@@ -15,8 +16,8 @@ static void note_volumes(const struct particles *particles, struct plan *plan)
         counts[m]++;
     }
     for (int m = 0; m < MOST_MATERIALS; m++) {
-        if (volumes[m] > plan->largest_volumes[m]) {
-            plan->largest_volumes[m] = volumes[m];
+        if (copies * volumes[m] > plan->largest_volumes[m]) {
+            plan->largest_volumes[m] = copies * volumes[m];
             plan->grain_diameters[m] = cbrt(volumes[m] / counts[m] / ball_volume(0.5));
         }
     }
@@ -26,16 +27,24 @@ static void note_volumes(const struct particles *particles, struct plan *plan)
 static silt_status emit_drop(const struct emission *emission, size_t index, size_t drop,
                              struct plan *plan, silt_error *error)
 {
-    const struct emitter *emitter = (const struct emitter *)emission->scene->emitters.items + index;
+    struct emitter *emitter = (struct emitter *)emission->scene->emitters.items + index;
     struct batch *first = plan->batches;
     struct batch *batch = &plan->batches[plan->batch_count++];
     TRY(emit_batch(emission, index, drop, batch, error));
-    note_volumes(&batch->particles, plan);
-    if (batch->at > 0)
+    TRY(groups_assign(emitter, &plan->model, &batch->particles, error));
+    emitter->row_count = batch->particles.count;
+    const double flowed =
+        track_integral(&emitter->stream.rate, emitter->at, emitter->at + emitter->stream.duration);
+    note_volumes(&batch->particles, flowed > 0 ? flowed / (double)batch->particles.count : 1, plan);
+    if (batch->streamed)
+        batch->lasts = given_or(emitter->stream.duration, 0);
+    if (batch->at > 0 || batch->streamed)
         return SILT_OK;
+    emitter->first_row = first->particles.count;
     size_t skipped = 0;
     TRY(batch_join(batch, &plan->model, first->particles.count, &first->particles, &skipped,
                    error));
+    emitter->row_count -= skipped;
     if (skipped && (given(emitter->count) || emitter->type == EMITTER_CLUMP))
         document_warn(plan->warnings, emitter->node,
                       "%zu of its grains are left out, where earlier ones are in the way", skipped);
@@ -66,7 +75,7 @@ silt_status population_emit(const struct description *scene, struct plan *plan, 
     for (size_t i = 0; i < scene->emitters.count; i++)
         for (size_t drop = 0; drop < emitter_drops(&emitters[i]); drop++)
             TRY(emit_drop(&emission, i, drop, plan, error));
-    qsort(plan->batches, plan->batch_count, sizeof *plan->batches, compare_times);
+    qsort(plan->batches + 1, plan->batch_count - 1, sizeof *plan->batches, compare_times);
     return batches_foresee_lifts(plan->batches, plan->batch_count, &plan->model, error);
 }
 
@@ -151,6 +160,8 @@ static void choose_fields(struct description *scene, struct plan *plan)
         add_drying_fields(scene, plan, used);
     used[FIELD_GRAIN_RADIUS] = used[FIELD_WATER];
     used[FIELD_FORCE] = used[FIELD_EPSILON] || model->obstacle_count > 0;
+    bool hidden[FIELD_COUNT] = {0};
+    toolkit_add_fields(plan, used, hidden);
 
     for (int field = 0; field < FIELD_COUNT; field++) {
         const bool written = field == FIELD_ID || field == FIELD_POSITION ||
@@ -158,9 +169,12 @@ static void choose_fields(struct description *scene, struct plan *plan)
                                              : used[field] && FIELDS[field].traits & TRAIT_USUAL);
         model->output.fields[field] = written;
         asked->bits |= (uint64_t)written << field;
-        if (used[field] || written)
+        if (used[field] || hidden[field] || written)
             model->width[field] = FIELDS[field].width;
     }
+    model->width[FIELD_SPEED_GAINED] = model->toolkit.turn_count;
+    if (model_uses(model, FIELD_LIFE)) // even if only the frames ask for it
+        model->width[FIELD_AGE] = 1;
     asked->present = true;
     for (int k = 0; k < BOND_OUTPUTS && model->needs.bonds; k++)
         model->output.bonds[k] = scene->output.bonds.bits >> k & (k == BOND_PAIRS ? UINT64_MAX : 1);
@@ -222,6 +236,7 @@ static void take_census(struct plan *plan)
     struct census *census = &plan->model.census;
     struct range radius = {INFINITY, 0};
     struct range mass = radius;
+    const bool windy = toolkit_has(&plan->model.toolkit, FORCES(WIND));
     census->paired_radius = census->paired_epsilon = radius;
     for (const struct batch *batch = plan->batches; batch < plan->batches + plan->batch_count;
          batch++) {
@@ -231,14 +246,17 @@ static void take_census(struct plan *plan)
             widen(&radius, *particles_row(particles, FIELD_RADIUS, i));
             widen(&mass, *particles_row(particles, FIELD_MASS, i));
             note_place(&plan->model, particles_row(particles, FIELD_POSITION, i));
-            census->quadratic_drag |= *particles_get(particles, FIELD_AIRRESIST, i) > 0 &&
-                                      *particles_get(particles, FIELD_DRAGEXP, i) > 1;
+            census->quadratic_drag |=
+                (windy || *particles_get(particles, FIELD_AIRRESIST, i) > 0) &&
+                *particles_get(particles, FIELD_DRAGEXP, i) > 1;
             if (grain_is_listed(&plan->model, particles, i))
                 note_paired(&plan->model, particles, i);
         }
     }
-    for (int k = 0; k < plan->model.obstacle_count; k++)
-        note_place(&plan->model, obstacle_pose(&plan->model.obstacles[k], 0, 0).origin);
+    for (int k = 0; k < model_solid_count(&plan->model); k++)
+        note_place(&plan->model, obstacle_pose(model_solid(&plan->model, k), 0, 0).origin);
+    for (size_t k = 0; k < plan->model.toolkit.force_count; k++)
+        note_place(&plan->model, force_at(&plan->model.toolkit.forces[k], 0, 0).position);
     if (census->count == 0)
         return;
     census->typical_radius = sqrt(radius.low) * sqrt(radius.high);

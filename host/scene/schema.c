@@ -5,6 +5,8 @@
 #define ONLY(type) (1U << EMITTER_##type)
 #define FILLS (ONLY(BOX) | ONLY(SPHERE) | ONLY(CYLINDER) | ONLY(MESH))
 #define FILES (ONLY(FILE) | ONLY(MESH))
+#define STREAMS (FILLS | ONLY(POINTS))
+#define LINKAGES (ONLY(CHAIN) | ONLY(SHEET) | ONLY(PENDULUMS))
 #define SHAPE(type) (1U << COLLIDER_##type)
 #define MOST_STEPS 1e15
 
@@ -29,7 +31,7 @@ static const struct key DOMAIN_KEYS[] = {
     {KEY(fit, KEY_CHOICE), "Takes the corners from the first lattice emitter.", NAMES("lattice")},
     {KEY(periodic, KEY_CHOICES), "The axes that wrap round.", "[]", NAMES("x", "y", "z")},
     {KEY(boundary, KEY_CHOICE), "What the other faces are. A wall is a plane with the materials' "
-        "contact values.", "open", NAMES("open", "wall")},
+        "contact values, and `kill` removes what leaves.", "open", NAMES("open", "wall", "kill")},
     {0}};
 static const struct block DOMAIN_BLOCK = {"domain", sizeof(struct OWNER), DOMAIN_KEYS, .optional = true};
 #undef OWNER
@@ -56,6 +58,7 @@ static const struct block DRAG_BLOCK = {"drag", sizeof(struct OWNER), DRAG_KEYS}
 #define OWNER point
 static const struct key POINT_KEYS[] = {
     {KEY(attributes, KEY_ATTRIBUTES), "`position` is required. These win over the emitter's."},
+    {KEY(group, KEY_NAMES), "The groups that it is in, beside the emitter's."},
     {0}};
 static const struct block POINT_BLOCK = {"points", sizeof(struct OWNER), POINT_KEYS, .positioned = true};
 #undef OWNER
@@ -63,11 +66,17 @@ static const struct block POINT_BLOCK = {"points", sizeof(struct OWNER), POINT_K
 #define OWNER emitter
 static const struct key EMITTER_KEYS[] = {
     {KEY(type, KEY_CHOICE), "What it emits.", .required = true,
-        NAMES("points", "lattice", "box", "sphere", "cylinder", "file", "mesh", "clump")},
+        NAMES("points", "lattice", "box", "sphere", "cylinder", "file", "mesh", "clump", "chain", "sheet", "pendulums")},
     {KEY(material, KEY_NAME), "The material's name. It may be left out if there is only one, or if a file gives each particle's."},
     {KEY(at, KEY_NUMBER), "It fires on the first step at or after this time.", "0", AT_LEAST(0)},
     {KEY(temperature, KEY_NUMBER), "Adds random velocities with no net momentum and Σmv² = (3N − 3)·T.", AT_LEAST(0)},
     {KEY(attributes, KEY_ATTRIBUTES), "For every particle. A scalar given as `[low, high]` is drawn uniformly."},
+    {KEY(group, KEY_NAMES), "The groups that its particles are in."},
+    {KEY_IN(stream, rate, KEY_TRACK), "Makes it a [stream](toolkit.md#streams) of this many particles per unit time, from `at` on.", AT_LEAST(0), .only = STREAMS},
+    {KEY_IN(stream, duration, KEY_NUMBER), "How long a stream flows. By default, for ever.", POSITIVE, .only = STREAMS},
+    {KEY_IN(stream, translate, KEY_VECTOR_TRACK), "Moves a stream's source, or the pins and pivots.", .only = STREAMS | LINKAGES},
+    {KEY_IN(stream, inherit_velocity, KEY_NUMBER), "The share of the source's velocity that a stream's particles get. By default, all.", .only = STREAMS},
+    {KEY_IN(stream, velocity_spread, KEY_NUMBER), "Each of a stream's particles gets a random velocity of up to this speed, too.", AT_LEAST(0), .only = STREAMS},
     {KEY(points, KEY_LIST), "The particles.", .block = &POINT_BLOCK, .only = ONLY(POINTS), .required = true},
     {KEY(cell, KEY_CHOICE), "The cubic cell.", "sc", NAMES("sc", "bcc", "fcc"), .only = ONLY(LATTICE)},
     {KEY(cells, KEY_INTEGERS), "How many cells along each axis.", BETWEEN(1, MOST_PARTICLES),
@@ -105,6 +114,20 @@ static const struct key EMITTER_KEYS[] = {
     {KEY_IN(clump, noise, KEY_RANGE), "How lumpy it is: 0 is a ball.", "0.6", BETWEEN(0, 1), .only = ONLY(CLUMP)},
     {KEY_IN(clump, mixing, KEY_RANGE), "How water and grain size vary within it: 0 in smooth patches, 1 at random.",
         "0.6", BETWEEN(0, 1), .only = ONLY(CLUMP)},
+    {KEY_IN(linkage, from, KEY_VECTOR), "The first particle, or pivot.", .only = LINKAGES, .required = true},
+    {KEY_IN(linkage, to, KEY_VECTOR), "The last of its row. Give it unless `count` is 1.", .only = LINKAGES},
+    {KEY(count, KEY_INTEGER), "How many there are in a row.", BETWEEN(1, MOST_PARTICLES), .only = LINKAGES, .required = true},
+    {KEY_IN(linkage, across, KEY_VECTOR), "From the first row to the last.", .only = ONLY(SHEET), .required = true},
+    {KEY_IN(linkage, rows, KEY_INTEGER), "How many rows.", BETWEEN(2, MOST_PARTICLES), .only = ONLY(SHEET), .required = true},
+    {KEY_IN(linkage, diagonals, KEY_BOOLEAN), "Whether springs cross each square, to resist shear.", "true", .only = ONLY(SHEET)},
+    {KEY_IN(linkage, spring, KEY_BLOCK), "What joins each particle to the next.", .block = &SPRING_BLOCK, .only = ONLY(CHAIN) | ONLY(SHEET), .required = true},
+    {KEY_IN(linkage, pin, KEY_CHOICES), "The ends that are pinned.", "[]", NAMES("first", "last"), .only = ONLY(CHAIN)},
+    {KEY_IN(linkage, pin, KEY_CHOICES), "What is pinned: the first or last row, the first (`left`) or last of each row, or the corners.", "[]",
+        NAMES("first", "last", "left", "right", "corners"), .only = ONLY(SHEET)},
+    {KEY_IN(linkage, length, KEY_NUMBER), "Of the first rod.", POSITIVE, .only = ONLY(PENDULUMS), .required = true},
+    {KEY_IN(linkage, last_length, KEY_NUMBER), "Of the last, if it differs. Between them the frequencies are evenly spaced.", POSITIVE, .only = ONLY(PENDULUMS)},
+    {KEY_IN(linkage, angle, KEY_NUMBER), "How far they start from hanging, in degrees about the row.", "0", .only = ONLY(PENDULUMS)},
+    {KEY_IN(linkage, damping, KEY_TRACK), "The rate at which a swing's speed decays.", AT_LEAST(0), .only = ONLY(PENDULUMS)},
     {0}};
 static const struct block EMITTER_BLOCK = {"emitters", sizeof(struct OWNER), EMITTER_KEYS};
 #undef OWNER
@@ -202,6 +225,8 @@ static const struct key SCENE_KEYS[] = {
     {KEY(materials, KEY_NAMED), "What grains are made of. With none, there is one with the defaults.", .block = &MATERIAL_BLOCK},
     {KEY(emitters, KEY_LIST), "Where particles come from.", .block = &EMITTER_BLOCK},
     {KEY(colliders, KEY_LIST), "What they land on.", .block = &COLLIDER_BLOCK},
+    {KEY(forces, KEY_LIST), "Fields that push, turn and remove particles.", .block = &FORCE_BLOCK},
+    {KEY(links, KEY_LIST), "Springs, rods and pins.", .block = &LINK_BLOCK},
     {KEY(rain, KEY_LIST), "Showers, which wet the grains again.", .block = &RAIN_BLOCK},
     {KEY(erosion, KEY_BLOCK), "Wears loose grains off the surface.", .block = &EROSION_BLOCK},
     {KEY(fracture, KEY_BLOCK), "Breaks set mud along Voronoi cells.", .block = &FRACTURE_BLOCK},

@@ -17,6 +17,9 @@ enum key_type {
     KEY_WET_DRY,      // double[2]: one number, or {wet, dry}
     KEY_RANGE,        // double[2]: one number, or [low, high]
     KEY_POINTS,       // struct items, of double[3]
+    KEY_INDICES,      // struct items, of double: a whole number or a list of them
+    KEY_NAMES,        // const tree *, borrowed: a name or a list of them
+    KEY_PARAMETERS,   // struct items, of struct parameter_keys
     KEY_TRACK,        // struct track, of a number
     KEY_VECTOR_TRACK, // struct track
     KEY_BOOLEAN,      // int
@@ -57,11 +60,16 @@ struct block {
 
 extern const struct block SCENE_BLOCK;
 extern const struct block MATERIAL_BLOCK;
+extern const struct block FORCE_BLOCK;
+extern const struct block LINK_BLOCK;
+extern const struct block SPRING_BLOCK;
 
 static inline bool key_applies(const struct block *block, const struct key *key, const void *values)
 {
-    return !key->only ||
-           key->only >> *(const int *)((const char *)values + block->keys->offset) & 1;
+    if (!key->only)
+        return true;
+    const int type = *(const int *)((const char *)values + block->keys->offset);
+    return type >= 0 && key->only >> type & 1;
 }
 
 // Fills a zeroed struct from a map, or from the defaults if `node` is NULL. Release it even if
@@ -81,6 +89,20 @@ silt_status value_read_attribute(enum field field, const tree *node, double valu
 silt_status value_read_track(const struct key *key, const tree *node, struct track *track,
                              silt_error *error);
 extern const char *const INTERPOLATION_NAMES[];
+silt_status value_read_indices(const tree *node, struct items *indices, silt_error *error);
+silt_status value_read_names(const tree *node, const tree **names, silt_error *error);
+silt_status value_read_parameters(const tree *node, struct items *parameters, silt_error *error);
+
+// The items of a value that is a list, or stands for a list of one.
+static inline size_t value_count(const tree *node)
+{
+    return node ? (node->kind == SILT_LIST ? node->count : 1) : 0;
+}
+
+static inline const tree *value_item(const tree *node, size_t index)
+{
+    return node->kind == SILT_LIST ? node->children[index] : node;
+}
 void value_clear(const struct key *key, void *value);
 // Rejects a node, saying what was expected and what it is.
 silt_status value_expected(const tree *node, const char *what, const char *detail,

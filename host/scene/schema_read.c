@@ -2,10 +2,11 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "scene/description_toolkit.h"
 #include "scene/schema.h"
 
 enum {
-    MOST_KEYS = 64
+    MOST_KEYS = 96
 };
 
 static void *member(void *values, const struct key *key)
@@ -133,9 +134,16 @@ silt_status schema_read(const struct block *block, const tree *node, const char 
 void schema_release(const struct block *block, void *values)
 {
     for (const struct key *key = block->keys; key->name; key++) {
+        if (!key_applies(block, key, values)) // it may share its member with one that does
+            continue;
         if (key->type == KEY_PATH) {
             free(*(char **)member(values, key));
-        } else if (key->type == KEY_POINTS) {
+        } else if (key->type == KEY_PARAMETERS) {
+            const struct items *items = member(values, key);
+            for (size_t i = 0; i < items->count; i++)
+                free(((struct parameter_keys *)items->items)[i].track.keys);
+            free(items->items);
+        } else if (key->type == KEY_POINTS || key->type == KEY_INDICES) {
             free(((struct items *)member(values, key))->items);
         } else if (key->type == KEY_TRACK || key->type == KEY_VECTOR_TRACK) {
             free(((struct track *)member(values, key))->keys);

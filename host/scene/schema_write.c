@@ -1,5 +1,6 @@
 // Writes a description back as YAML: the resolved scene.
 #include "base/number.h"
+#include "scene/description_toolkit.h"
 #include "scene/schema.h"
 
 struct writer {
@@ -88,6 +89,36 @@ static void write_track(struct writer *writer, const char *name, const struct tr
              INTERPOLATION_NAMES[track->interpolation], track->loop ? "true" : "false");
 }
 
+static void write_indices(struct writer *writer, const char *name, const struct items *indices)
+{
+    if (indices->count)
+        write_numbers(writer, name, indices->items, (int)indices->count);
+}
+
+static void write_names(struct writer *writer, const char *name, const tree *names)
+{
+    if (!names)
+        return;
+    write_key(writer, name);
+    for (size_t i = 0; i < value_count(names); i++) {
+        text_add(writer->text, i ? ", " : " [");
+        write_quoted(writer->text, value_item(names, i)->text);
+    }
+    text_add(writer->text, "]\n");
+}
+
+static void write_parameters(struct writer *writer, const char *name, const struct items *items)
+{
+    if (items->count == 0)
+        return;
+    write_key(writer, name);
+    text_add(writer->text, "\n");
+    struct writer inner = {writer->text, writer->indent + 2, false};
+    const struct parameter_keys *parameters = items->items;
+    for (size_t i = 0; i < items->count; i++)
+        write_track(&inner, parameters[i].node->name, &parameters[i].track, parameters[i].width);
+}
+
 static void write_attributes(struct writer *writer, const struct attributes *attributes)
 {
     for (int field = 0; field < FIELD_COUNT; field++) {
@@ -172,6 +203,15 @@ static void write_value(struct writer *writer, const struct key *key, const void
         break;
     case KEY_POINTS:
         write_points(writer, key->name, value);
+        break;
+    case KEY_INDICES:
+        write_indices(writer, key->name, value);
+        break;
+    case KEY_NAMES:
+        write_names(writer, key->name, *(const tree *const *)value);
+        break;
+    case KEY_PARAMETERS:
+        write_parameters(writer, key->name, value);
         break;
     case KEY_TRACK:
     case KEY_VECTOR_TRACK:

@@ -143,6 +143,8 @@ silt_status stability_compile(struct description *scene, struct plan *plan, doub
                               silt_error *error)
 {
     const struct model *model = &plan->model;
+    double driven_rate = 0;
+    TRY(drive_compile(scene, plan, &driven_rate, error));
     struct extremes most = impacts_find(plan);
     for (size_t i = 0; i < plan->batch_count; i++)
         if (!plan->batches[i].clear)
@@ -157,6 +159,7 @@ silt_status stability_compile(struct description *scene, struct plan *plan, doub
         if (model->explicit_drag)
             rate = fmax(rate, explicit_drag_rate(model, &most, particles, i));
     }
+    rate = hypot(rate, driven_rate); // springs and contacts can act on one particle
     *safe_step = rate > 0 ? 1 / rate : INFINITY;
     return SILT_OK;
 }

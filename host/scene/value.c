@@ -186,6 +186,12 @@ silt_status value_read(const struct key *key, const tree *node, const char *fold
         return read_range(node, key->bounds, value, error);
     case KEY_POINTS:
         return read_points(key, node, value, error);
+    case KEY_INDICES:
+        return value_read_indices(node, value, error);
+    case KEY_NAMES:
+        return value_read_names(node, value, error);
+    case KEY_PARAMETERS:
+        return value_read_parameters(node, value, error);
     case KEY_TRACK:
     case KEY_VECTOR_TRACK:
         return value_read_track(key, node, value, error);
@@ -208,6 +214,15 @@ silt_status value_read_attribute(enum field field, const tree *node, double valu
                                  silt_error *error)
 {
     const struct field_info *info = &FIELDS[field];
+    if (field == FIELD_STOPPED) {
+        int flag = 0;
+        const bool digit =
+            node->kind == SILT_TEXT && (!strcmp(node->text, "0") || !strcmp(node->text, "1"));
+        if (!digit)
+            TRY(read_boolean(node, &flag, error));
+        value[0] = value[1] = digit ? *node->text - '0' : flag;
+        return SILT_OK;
+    }
     if (info->width == 1)
         return read_range(node, info->bounds, value, error);
     TRY(read_numbers(node, (size_t)info->width, false, info->bounds, value, error));

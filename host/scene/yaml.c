@@ -132,6 +132,10 @@ static silt_status convert(struct reader *reader, int index, int depth, tree *pa
     if (!added)
         return FAIL_MEMORY(reader->error);
     added->origin = origin_of(reader, node->start_mark);
+    if (added->origin.line && node->type == YAML_SCALAR_NODE &&
+        node->data.scalar.style >= YAML_LITERAL_SCALAR_STYLE)
+        added->origin = (struct origin){added->origin.source, added->origin.line + 1,
+                                        1}; // a block's text starts below its mark
     added->name_origin = key ? origin_of(reader, key->start_mark) : added->origin;
     if (node->type == YAML_MAPPING_NODE)
         return convert_pairs(reader, index, depth, added, false);

@@ -19,6 +19,9 @@ struct observation {
     double born_count;
     double removed_count;
     double removed_by_erosion;
+    double removed_by_age;
+    double removed_by_region;
+    double removed_by_blocking;
     struct totals totals;
 };
 

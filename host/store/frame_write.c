@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "model/state.h"
 #include "store/arrays.h"
 #include "store/image.h"
 #include "store/pieces_write.h"
+#include "store/ties.h"
 
 #define AT(member) offsetof(struct observation, member)
 
@@ -22,6 +24,11 @@ const struct observable OBSERVABLES[] = {
      "How many particles have been born: particle_count + removed_count."},
     {"removed_count", AT(removed_count), 1, true, "How many have been removed, for all reasons."},
     {"removed_by_erosion", AT(removed_by_erosion), 1, true, "How many of those had eroded."},
+    {"removed_by_age", AT(removed_by_age), 1, true, "How many had outlived their life."},
+    {"removed_by_region", AT(removed_by_region), 1, true,
+     "How many had entered a kill region, or left the domain."},
+    {"removed_by_blocking", AT(removed_by_blocking), 1, true,
+     "How many of a stream's grains found no room at birth."},
     {0},
 };
 
@@ -171,6 +178,27 @@ static void write_sites(struct image *image, const struct model *model, const do
     image_close(image, group);
 }
 
+static void write_connectivity(struct image *image, const struct model *model, int64_t step,
+                               const int32_t *node_ids)
+{
+    if (!model->output.bonds[BOND_PAIRS] && !model->toolkit.link_count)
+        return;
+    const hid_t group = image_add_group(image, image->file, "connectivity");
+    if (model->toolkit.link_count)
+        ties_write(image, group, model, step, node_ids);
+    image_close(image, group);
+}
+
+static void write_groups(struct image *image, hid_t parent, const char *const *names)
+{
+    struct text text = {0};
+    for (; *names; names++)
+        text_add(&text, "%s\n", *names);
+    image->failed |= text.failed;
+    image_add_text(image, parent, "groups", text_string(&text));
+    text_free(&text);
+}
+
 static void write_provenance(struct image *image, const struct provenance *provenance)
 {
     const hid_t h5md = image_add_group(image, image->file, "h5md");
@@ -196,6 +224,8 @@ static void write_provenance(struct image *image, const struct provenance *prove
     write_numbers(image, silt, "water_max", (hsize_t)model->material_count, water_max);
     if (model->box[0] > 0)
         write_numbers(image, silt, "domain_min", 3, model->box_min);
+    if (model->toolkit.groups[0])
+        write_groups(image, silt, model->toolkit.groups);
     const hid_t opened[] = {silt, parameters, creator, author, h5md};
     for (size_t i = 0; i < LENGTH(opened); i++)
         image_close(image, opened[i]);
@@ -227,7 +257,7 @@ static struct array_places reserve_arrays(struct image *image, const struct mode
     const hsize_t count = (hsize_t)observation->particle_count;
     const hsize_t bonds[2] = {(hsize_t)observation->totals.bond_count, 2};
     if (model->output.bonds[BOND_PAIRS]) {
-        image_close(image, image_add_group(image, image->file, "connectivity"));
+
         places.bonds[BOND_PAIRS] = image_reserve(image, bond_paths[BOND_PAIRS], H5T_NATIVE_INT64, 2,
                                                  bonds, "/particles/all");
         places.rest_ratios = image_reserve(image, "/connectivity/bond_rest_ratio",
@@ -246,19 +276,14 @@ static struct array_places reserve_arrays(struct image *image, const struct mode
     return places;
 }
 
-silt_status frame_write(const struct provenance *provenance, const struct frame *frame,
-                        const struct draft *draft, silt_error *error)
+// Writes all but the large arrays.
+static silt_status lay_out(const struct provenance *provenance, const struct frame *frame,
+                           const struct assembly *assembly, const int32_t *node_ids,
+                           const struct draft *draft, struct array_places *places,
+                           silt_error *error)
 {
     const struct model *model = provenance->model;
-    struct array_places places = {0};
-    struct assembly assembly = {0};
     silt_status status = SILT_OK;
-    if (model->needs.pieces)
-        status = frame->backend->operations->read_pieces(frame->backend, &assembly, error);
-    if (status != SILT_OK) {
-        assembly_free(&assembly);
-        return status;
-    }
     H5E_BEGIN_TRY
     {
         struct image image;
@@ -270,12 +295,29 @@ silt_status frame_write(const struct provenance *provenance, const struct frame 
         if (frame->sites)
             write_sites(&image, model, frame->sites);
         if (model->needs.pieces)
-            pieces_write(&image, &assembly, type_of(model, FIELD_POSITION));
-        places = reserve_arrays(&image, model, &frame->observation);
+            pieces_write(&image, assembly, type_of(model, FIELD_POSITION));
+        write_connectivity(&image, model, frame->observation.step, node_ids);
+        *places = reserve_arrays(&image, model, &frame->observation);
         status = image_finish(&image, draft, error);
     }
     H5E_END_TRY
+    return status;
+}
+
+silt_status frame_write(const struct provenance *provenance, const struct frame *frame,
+                        const struct draft *draft, silt_error *error)
+{
+    const struct model *model = provenance->model;
+    struct array_places places = {0};
+    struct assembly assembly = {0};
+    int32_t *node_ids = NULL;
+    silt_status status = state_find_nodes(frame->backend, model, &node_ids, error);
+    if (status == SILT_OK && model->needs.pieces)
+        status = frame->backend->operations->read_pieces(frame->backend, &assembly, error);
+    if (status == SILT_OK)
+        status = lay_out(provenance, frame, &assembly, node_ids, draft, &places, error);
     assembly_free(&assembly);
+    free(node_ids);
     TRY(status);
     return arrays_write(model, frame->backend, &places, draft, error);
 }
@@ -296,5 +338,6 @@ double frame_estimate_bytes(const struct model *model, double count, size_t scen
         each += FIELDS[field].width * frame_value_bytes(model, field);
         fixed += 1400;
     }
+    fixed += 16 * (double)model->toolkit.link_count;
     return fixed + each * count;
 }

@@ -22,6 +22,18 @@ enum field {
     FIELD_DRAGEXP,
     FIELD_DRAGSHAPE,
     FIELD_ORIENT,
+    FIELD_DRAGNORMAL,
+    FIELD_DRAGTANGENT,
+    FIELD_AGE,
+    FIELD_LIFE,
+    FIELD_SPEEDMIN,
+    FIELD_SPEEDMAX,
+    FIELD_VELOCITY_DAMPING,
+    FIELD_STOPPED,
+    FIELD_GROUPS,
+    FIELD_NODE,
+    FIELD_SPEED_GAINED,
+    FIELD_CARRIED,
     FIELD_EPSILON,
     FIELD_DAMPING,
     FIELD_VISCOSITY,
@@ -57,3 +69,51 @@ enum solid_kind {
 #define FULL_COVER 0.06f
 #define COLLIDER_COVER 0.15f
 #define AT_SURFACE 0.25f
+
+// In the order of their names in a scene.
+enum force_kind {
+    FORCE_UNIFORM,
+    FORCE_WIND,
+    FORCE_ATTRACTOR,
+    FORCE_CURL_NOISE,
+    FORCE_CONTAINER,
+    FORCE_ORBIT,
+    FORCE_SPIN,
+    FORCE_ALIGN,
+    FORCE_KILL,
+    FORCE_CUSTOM
+};
+
+enum link_kind {
+    LINK_LINEAR, // springs
+    LINK_QUADRATIC,
+    LINK_ROD,
+    LINK_PIN
+};
+
+// The numbers of a link's law.
+enum link_amount {
+    AMOUNT_STIFFNESS,
+    AMOUNT_DAMPING,
+    AMOUNT_MAX_FORCE, // negative for none
+    AMOUNT_LENGTH,    // added to each link's own
+    AMOUNT_COUNT
+};
+
+// Why a back end removes a particle.
+enum removal {
+    REMOVAL_AGE,
+    REMOVAL_REGION,
+    REMOVAL_BLOCKED,
+    REMOVAL_COUNT
+};
+
+// A streamed grain is not born if its centre is within this share of touching anything.
+#define BIRTH_CLEARANCE 0.9f
+// A particle dies above this times its life, so that rounding does not decide on a whole step.
+#define LIFE_MARGIN 1.000001f
+// Axes are dragged together if their factors differ by up to this share of the larger of
+// dragnormal and dragtangent, and apart from twice it on.
+#define LIKE_FACTORS 1e-3f
+// An attractor has no direction within this share of a particle's radius.
+#define ATTRACTOR_CORE 1e-6f

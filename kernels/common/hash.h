@@ -8,3 +8,6 @@
 // A grain's 24 random bits. Those of a pair are the top 24 of the hash of their sum.
 #define GRAIN_BITS(seed, id) (HASH((id) + (seed)) >> 8)
 #define PAIR_BITS(first, second) (HASH((first) + (second) + 0x9e3779b9U) >> 8)
+
+// The 24 random bits of one part of a stream's birth.
+#define BIRTH_BITS(draw, part) (HASH(HASH(draw) + (part)*0x9e3779b9U) >> 8)

@@ -18,6 +18,7 @@
 #endif
 
 #define ABSENT 0xffffffffU
+#define NO_SIZE 0x7fc00000U // NaN: the radius of a vacant slot
 
 enum {
     TILE_PLANES = 3,         // a position's offsets come first, then its tiles
@@ -55,6 +56,7 @@ enum work_plane {
     WORK_ROW = 4,          // while listing: the row of cells
     WORK_MARK = 4,         // while bonding
     WORK_ENERGY = 4,       // while observing
+    WORK_BLOCKED = 4,      // while grains are born
     WORK_ANCHOR_RADIUS = 5 // only if grains can swell
 };
 
@@ -81,11 +83,35 @@ struct level {
     uint32_t padding;
 };
 
+// What force fields, links and streams add to the constants. common/kit.h describes their tables.
+struct kit_layout {
+    uint32_t transient; // slots can be vacant, or hold particles that are not born yet
+    uint32_t applied;   // every slot has a force before `advance`, paired or not
+    // Planes that each evaluation fills, or ABSENT.
+    uint32_t air_plane;   // four: targetv and airresist, with the winds in them
+    uint32_t shift_plane; // three: how far orbits will move it in the coming step
+    uint32_t aim_plane;   // three: the local axis to point along the velocity, or zeros
+    uint32_t frame_plane; // twelve: the axes of its connections, and clamp(2λ, 0, 1) for each
+    uint32_t reach_plane; // a bit for each field that reaches it
+    // A row of the cues.
+    uint32_t cue_words;
+    uint32_t first_field;
+    uint32_t field_count;
+    // Where tables start in the kit.
+    uint32_t node_count;
+    uint32_t tie_starts;
+    uint32_t ties;
+    uint32_t laws;
+    uint32_t scales;
+    uint32_t held; // some node has a rod or a pin
+    uint32_t plane_count;
+};
+
 // In device units, in which sizes, masses and the time step are all near 1.
 struct constants {
     struct level levels[MOST_LEVELS];
     uint32_t level_count;
-    uint32_t count;
+    uint32_t count;        // of slots
     uint32_t paired_count; // the grains with a pair force, which take the first slots
     uint32_t block_count;
     uint32_t bucket_count;
@@ -122,6 +148,7 @@ struct constants {
     uint32_t bonds_by_ratio; // or a damping ratio
     float between_cells;     // the factor on a bond from one Voronoi cell to another
     float dust_cohesion;
+    struct kit_layout kit;
 };
 
 // A collider at one step. host/geometry/solid.h describes the shapes.
@@ -226,6 +253,13 @@ struct control {
     uint32_t rebuilds;
     uint32_t row_needed[MOST_LEVELS]; // where a level's rows proved too short
     uint32_t bonds_needed;            // likewise; the rest of the pass is then called off
+
+    uint32_t born;      // a slot holds a particle if its id is below this; a vacant one's is ABSENT
+    uint32_t admit_at;  // the step whose births the host must put in slots before it is evaluated
+    uint32_t admitting; // that evaluation is next, so passes and rebuilds wait
+    uint32_t moved;     // particles have changed slots since the last evaluation
+    uint32_t locating;  // so the present pass finds the nodes again
+    uint32_t removed[REMOVAL_COUNT];
 
     int32_t lowest[3]; // the bounding box, in sixteenths of a tile
     int32_t highest[3];

@@ -50,6 +50,7 @@ INLINE uint lane_bits(int8 chosen)
 #endif
 
 #define any_lane(chosen) (lane_bits(chosen) != 0)
+#define count_lanes(chosen) count_bits(lane_bits(chosen))
 #define real_rsqrt(x) (1.0f / real_sqrt(x))
 #define first_lane(x) ((x).s0)
 
@@ -89,6 +90,7 @@ typedef uint bits;
 #define real_floor floor
 #define real_round rint
 #define any_lane(chosen) (chosen)
+#define count_lanes(chosen) ((uint)(chosen))
 #define sum_lanes(x) (x)
 #define least_lane(x) (x)
 #define first_lane(x) (x)
@@ -124,6 +126,18 @@ INLINE real dot3(const real a[3], const real b[3])
 INLINE real dot_global(const real a[3], global const float *b)
 {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+INLINE void cross3(const real a[3], const real b[3], real out[3])
+{
+    out[0] = a[1] * b[2] - a[2] * b[1];
+    out[1] = a[2] * b[0] - a[0] * b[2];
+    out[2] = a[0] * b[1] - a[1] * b[0];
+}
+
+INLINE real real_clamp(real x, real low, real high)
+{
+    return real_min(real_max(x, low), high);
 }
 
 // One end's half of a pair's virial, with tension positive: xx, xy, xz, yy, yz or zz. `push` is the

@@ -1,7 +1,7 @@
 // How kernels reach the state, and how they share out the slots.
 #pragma once
 
-#include "common/layout.h"
+#include "common/kit.h"
 #include "common/real.h"
 
 // Every kernel takes the same arguments, so the host binds them in one place. `sites`, `motions`
@@ -14,7 +14,9 @@
         global uint4 *restrict motions, global uint4 *restrict coats, global uint *restrict list,  \
         global uint *restrict bonds, global uint *restrict buckets,                                \
         global uint *restrict partials, global const struct device_collider *restrict colliders,   \
-        global const float *restrict rates, global const float *restrict tables)
+        global const float *restrict rates, global const float *restrict tables,                   \
+        global const uint *restrict kit, global const uint *restrict cues,                         \
+        global uint *restrict nodes, global uint *restrict births)
 
 INLINE uint moment_of(global const struct control *control)
 {
@@ -118,21 +120,41 @@ INLINE void store_records(global uint4 *records, const bits words[4])
 
 #endif
 
-// Copies a bundle's state to where the pair force reads it.
-INLINE void publish(constant struct constants *c, global uint *state, global uint4 *sites,
-                    global uint4 *motions, uint i)
+// The lanes that hold a particle.
+INLINE mask is_present(constant struct constants *c, global uint *state, uint born, uint i)
+{
+    return c->kit.transient ? BITS_AT(FIELD(FIELD_ID, 0), i) < born : (bits)0 == 0U;
+}
+
+INLINE mask is_stopped(constant struct constants *c, global uint *state, uint i)
+{
+    return (USES(FIELD_STOPPED) ? BITS_AT(FIELD(FIELD_STOPPED, 0), i) : (bits)0) != 0U;
+}
+
+// Copies a bundle's state to where the pair force reads it. The size of a `hidden` lane is NaN,
+// which fails every test of range, and dashpots see a `still` one at rest.
+INLINE void publish_masked(constant struct constants *c, global uint *state, global uint4 *sites,
+                           global uint4 *motions, uint i, mask hidden, mask still)
 {
     bits words[4];
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
         words[axis] = BITS_AT(FIELD(FIELD_POSITION, axis), i);
-    words[3] = as_bits(c->sigma_scale * REAL_AT(FIELD(FIELD_RADIUS, 0), i));
+    words[3] =
+        hidden ? (bits)NO_SIZE : as_bits(c->sigma_scale * REAL_AT(FIELD(FIELD_RADIUS, 0), i));
     store_records(sites + i, words);
     if (USES(FIELD_DAMPING)) {
         UNROLLED
         for (int axis = 0; axis < 3; axis++)
-            words[axis] = BITS_AT(FIELD(FIELD_VELOCITY, axis), i);
+            words[axis] = still ? (bits)0 : BITS_AT(FIELD(FIELD_VELOCITY, axis), i);
         words[3] = as_bits(real_sqrt(REAL_AT(FIELD(FIELD_DAMPING, 0), i)));
         store_records(motions + i, words);
     }
+}
+
+// For particles that are all there, and all free to move.
+INLINE void publish(constant struct constants *c, global uint *state, global uint4 *sites,
+                    global uint4 *motions, uint i)
+{
+    publish_masked(c, state, sites, motions, i, (mask)0, (mask)0);
 }

@@ -17,14 +17,24 @@ struct nearest {
     real normal[3];
 };
 
-// The way from a collider's origin along one axis, as whole tiles and signed quanta.
-INLINE void way_along(constant struct constants *c, global const struct device_collider *collider,
+INLINE struct place place_at(constant struct constants *c, global uint *state, uint i)
+{
+    struct place place;
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+        place.offset[axis] = BITS_AT(FIELD(FIELD_POSITION, axis), i);
+        place.tile[axis] = as_whole(BITS_AT(FIELD(FIELD_POSITION, TILE_PLANES + axis), i));
+    }
+    return place;
+}
+
+// The way from a point along one axis, as whole tiles and signed quanta.
+INLINE void way_along(constant struct constants *c, uint offset, int tile,
                       const struct place *place, int axis, real *tiles, real *length)
 {
-    const whole quanta = as_whole(place->offset[axis] - collider->offset[axis]);
-    whole crossed = place->tile[axis] - collider->tile[axis] -
-                    (place->offset[axis] < collider->offset[axis] ? (whole)1 : (whole)0) -
-                    (quanta >> 31);
+    const whole quanta = as_whole(place->offset[axis] - offset);
+    whole crossed = place->tile[axis] - tile -
+                    (place->offset[axis] < offset ? (whole)1 : (whole)0) - (quanta >> 31);
     if (c->period_bits[axis] >= 0) { // to the nearest copy
         const int period = 1 << c->period_bits[axis];
         crossed &= period - 1;
@@ -34,15 +44,21 @@ INLINE void way_along(constant struct constants *c, global const struct device_c
     *length = to_real(quanta) * c->quantum[axis];
 }
 
+INLINE real way_on_axis(constant struct constants *c, uint offset, int tile,
+                        const struct place *place, int axis)
+{
+    real tiles;
+    real length;
+    way_along(c, offset, tile, place, axis, &tiles, &length);
+    return length + tiles * (c->quantum[axis] * 0x1p32f);
+}
+
 INLINE void way_from(constant struct constants *c, global const struct device_collider *collider,
                      const struct place *place, real way[3])
 {
     UNROLLED
-    for (int axis = 0; axis < 3; axis++) {
-        real tiles;
-        way_along(c, collider, place, axis, &tiles, &way[axis]);
-        way[axis] += tiles * (c->quantum[axis] * 0x1p32f);
-    }
+    for (int axis = 0; axis < 3; axis++)
+        way[axis] = way_on_axis(c, collider->offset[axis], collider->tile[axis], place, axis);
 }
 
 // It stays precise far along a tilted plane.
@@ -60,7 +76,7 @@ INLINE struct nearest nearest_on_plane(constant struct constants *c,
             continue;
         real tiles;
         real length;
-        way_along(c, plane, place, axis, &tiles, &length);
+        way_along(c, plane->offset[axis], plane->tile[axis], place, axis, &tiles, &length);
         coarse += tiles * plane->coarse_rise[axis];
         fine += tiles * plane->fine_rise[axis] + length * plane->axes[2][axis];
     }

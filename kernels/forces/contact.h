@@ -87,14 +87,9 @@ INLINE struct contact contact_of(constant struct constants *c, global uint *stat
 // Adds one collider's force on a bundle. `elapsed` is the time since the last evaluation.
 INLINE void add_contact(constant struct constants *c, global uint *state, uint i, uint index,
                         global const struct device_collider *collider, global const float *tables,
-                        const real velocity[3], float elapsed, real force[3])
+                        const real velocity[3], real elapsed, real force[3])
 {
-    struct place place;
-    UNROLLED
-    for (int axis = 0; axis < 3; axis++) {
-        place.offset[axis] = BITS_AT(FIELD(FIELD_POSITION, axis), i);
-        place.tile[axis] = as_whole(BITS_AT(FIELD(FIELD_POSITION, TILE_PLANES + axis), i));
-    }
+    const struct place place = place_at(c, state, i);
     const bool grips = DRYING ? USES(FIELD_GRIP) : false;
     const bits gripped = grips ? BITS_AT(FIELD(FIELD_GRIP, 0), i) : (bits)0;
     const mask was_gripping = (gripped >> index & 1U) != 0U;

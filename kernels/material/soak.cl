@@ -84,8 +84,10 @@ KERNEL(soak)
             inflow +=
                 close * span * (other.wetness - own.wetness) *
                 real_min(SUBSTANCE(EXCHANGE, own.species), SUBSTANCE(EXCHANGE, other.species)) *
-                real_min(own_volume, cubed(size / other.water));
+                real_min(cubed(size / other.water), own_volume); // never the NaN of a hidden size
         }
+        if (site.w == NO_SIZE)
+            continue;
         add_colliders(c, state, i, colliders + moment_of(control) * c->colliders_per_moment, tables,
                       cover);
         float exposed = 0;

@@ -58,17 +58,18 @@ INLINE void follow_water(constant struct constants *c, global uint *state,
                 real_sqrt(REAL_AT(FIELD(FIELD_MASS, 0), i)) / radius;
 }
 
-// Returns the lanes that have just set.
+// Returns the lanes that have just set. Those that are not `present` stay as they are.
 INLINE mask step_water(constant struct constants *c, global uint *state, global const float *tables,
-                       global const float *rates, uint i, float dither)
+                       global const float *rates, uint i, mask present, float dither)
 {
     const bits species = BITS_AT(FIELD(FIELD_SPECIES, 0), i);
-    const real water = weathered(c, state, tables, rates, i, species, dither);
+    const real water = present ? weathered(c, state, tables, rates, i, species, dither)
+                               : REAL_AT(FIELD(FIELD_WATER, 0), i);
     REAL_AT(FIELD(FIELD_WATER, 0), i) = water;
 
     const bits phase = BITS_AT(FIELD(FIELD_PHASE, 0), i);
     const mask dust = phase == (uint)PHASE_DUST;
-    const mask firm = water < SUBSTANCE(SET_BELOW, species);
+    const mask firm = present & (water < SUBSTANCE(SET_BELOW, species));
     const mask setting = firm & (phase == (uint)PHASE_WET);
     const bits set = setting ? (bits)PHASE_SETTING : (bits)PHASE_SET;
     BITS_AT(FIELD(FIELD_PHASE, 0), i) = dust ? phase : (firm ? set : (bits)PHASE_WET);

@@ -1,9 +1,9 @@
 // Drag and viscosity: du/dt = -a u - b |u| u, for the velocity u through the air, along each of a
 // particle's own axes. docs/model.md derives how Verlet takes them together with a force.
-// Switches: AIR, QUADRATIC, SHAPED, EXPLICIT_DRAG.
+// Switches: AIR, QUADRATIC, SHAPED, FRAMED (shapes from connections), EXPLICIT_DRAG, GUIDED.
 #pragma once
 
-#include "common/state.h"
+#include "common/cues.h"
 #include "motion/decay.h"
 #include "motion/dither.h"
 
@@ -15,6 +15,7 @@ struct drag {
     real wind[3];
     real axes[3][3]; // the local axes in the world
     mask isotropic;
+    real together[3];  // with FRAMED: 1 if axis k and the next are solved as one, and 0 if not
     real linear[3];    // a h, for each axis
     real quadratic[3]; // b h
     real viscous;      // μ h / m
@@ -37,27 +38,80 @@ INLINE void load_axes(constant struct constants *c, global uint *state, uint i, 
     axes[2][2] = 1.0f - 2.0f * (x * x + y * y);
 }
 
-INLINE void load_drag(constant struct constants *c, global uint *state, uint i, real inverse_mass,
-                      real thickening, struct drag *drag)
+// The lanes whose shape comes from their connections.
+INLINE mask is_framed(constant struct constants *c, global uint *state, uint i)
 {
-    drag->viscous = FIELD_OR(FIELD_VISCOSITY, 0, i, 0.0f) * thickening * inverse_mass * c->step;
+    return FIELD_OR(FIELD_DRAGSHAPE, 0, i, -1.0f) < 0.0f;
+}
+
+INLINE void load_drag_axes(constant struct constants *c, global uint *state, uint i,
+                           real axes[3][3])
+{
+    load_axes(c, state, i, axes);
+    if (!FRAMED)
+        return;
+    const mask framed = is_framed(c, state, i);
+    UNROLLED
+    for (int k = 0; k < 9; k++)
+        axes[k / 3][k % 3] = framed ? KIT_AT(frame_plane, k, i) : axes[k / 3][k % 3];
+}
+
+INLINE void load_factors(constant struct constants *c, global uint *state, uint i,
+                         struct drag *drag, real factors[3])
+{
+    // "No shape" is stored as -1, which makes a factor of 1 here.
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        factors[axis] = real_abs(FRAMED ? FIELD_OR(FIELD_DRAGSHAPE, axis, i, 1.0f)
+                                        : REAL_AT(FIELD(FIELD_DRAGSHAPE, axis), i));
+    if (!FRAMED) {
+        drag->isotropic = REAL_AT(FIELD(FIELD_DRAGSHAPE, 0), i) < 0.0f;
+        return;
+    }
+    const mask framed = is_framed(c, state, i);
+    const mask connected = framed & (KIT_AT(frame_plane, 9, i) > 0.0f);
+    const real normal = FIELD_OR(FIELD_DRAGNORMAL, 0, i, 1.0f);
+    const real tangent = FIELD_OR(FIELD_DRAGTANGENT, 0, i, 1.0f);
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        factors[axis] = connected ? normal + (tangent - normal) * KIT_AT(frame_plane, 9 + axis, i)
+                                  : factors[axis];
+    const real per_difference = 1.0f / real_max(LIKE_FACTORS * real_max(normal, tangent), 1e-30f);
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        drag->together[axis] =
+            framed ? real_clamp(2.0f - real_abs(factors[axis] - factors[(axis + 1) % 3]) *
+                                           per_difference,
+                                0.0f, 1.0f)
+                   : 0.0f;
+}
+
+// `h` is the length of the step.
+INLINE void load_drag(constant struct constants *c, global uint *state, uint i, real inverse_mass,
+                      real thickening, real h, struct drag *drag)
+{
+    drag->viscous = FIELD_OR(FIELD_VISCOSITY, 0, i, 0.0f) * thickening * inverse_mass * h;
+    if (GUIDED)
+        drag->viscous += FIELD_OR(FIELD_VELOCITY_DAMPING, 0, i, 0.0f) * h;
+    const bool windy = GUIDED ? c->kit.air_plane != ABSENT : false;
     real rate = 0.0f;
     if (AIR)
-        rate = REAL_AT(FIELD(FIELD_AIRRESIST, 0), i) * FIELD_OR(FIELD_DRAG, 0, i, 1.0f) *
-               (c->drag_ignores_mass ? (real)c->step : inverse_mass * c->step);
+        rate = (windy ? KIT_AT(air_plane, 3, i) : REAL_AT(FIELD(FIELD_AIRRESIST, 0), i)) *
+               FIELD_OR(FIELD_DRAG, 0, i, 1.0f) * (c->drag_ignores_mass ? h : inverse_mass * h);
     const real exponent = QUADRATIC ? FIELD_OR(FIELD_DRAGEXP, 0, i, 2.0f) : (real)1.0f;
+    real factors[3] = {1.0f, 1.0f, 1.0f};
     if (SHAPED) {
-        drag->isotropic = REAL_AT(FIELD(FIELD_DRAGSHAPE, 0), i) < 0.0f;
-        load_axes(c, state, i, drag->axes);
+        load_factors(c, state, i, drag, factors);
+        load_drag_axes(c, state, i, drag->axes);
     }
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
-        drag->wind[axis] = AIR ? FIELD_OR(FIELD_TARGETV, axis, i, 0.0f) : (real)0.0f;
-        // "No shape" is stored as -1, which makes a factor of 1 here.
-        const real factor =
-            SHAPED ? real_abs(REAL_AT(FIELD(FIELD_DRAGSHAPE, axis), i)) : (real)1.0f;
-        drag->linear[axis] = rate * factor * (2.0f - exponent) * c->linear_drag;
-        drag->quadratic[axis] = rate * factor * (exponent - 1.0f) * c->quadratic_drag;
+        drag->wind[axis] = 0.0f;
+        if (AIR)
+            drag->wind[axis] =
+                windy ? KIT_AT(air_plane, axis, i) : FIELD_OR(FIELD_TARGETV, axis, i, 0.0f);
+        drag->linear[axis] = rate * factors[axis] * (2.0f - exponent) * c->linear_drag;
+        drag->quadratic[axis] = rate * factors[axis] * (exponent - 1.0f) * c->quadratic_drag;
     }
 }
 
@@ -87,6 +141,11 @@ INLINE void velocity_through_air(const struct drag *drag, const real velocity[3]
 // What the law means by the size of a local vector on this axis.
 INLINE real size_on_axis(const struct drag *drag, const real v[3], int axis)
 {
+    const int next = (axis + 1) % 3;
+    const int last = (axis + 2) % 3;
+    if (FRAMED)
+        return real_sqrt(v[axis] * v[axis] + drag->together[axis] * v[next] * v[next] +
+                         drag->together[last] * v[last] * v[last]);
     const real length = real_sqrt(dot3(v, v));
     if (SHAPED)
         return drag->isotropic ? length : real_abs(v[axis]);

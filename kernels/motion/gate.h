@@ -5,7 +5,7 @@
 // a list is rebuilt at exactly the step that needs it, wherever the host has queued the rebuilds.
 #pragma once
 
-#include "common/state.h"
+#include "common/cues.h"
 
 KERNEL(begin_pass)
 {
@@ -24,15 +24,23 @@ KERNEL(begin_pass)
         control->mid_step = control->closing;
         control->forces_due = control->setting = control->full = 1;
     }
-    const bool running = !control->stale && !control->full && control->lost == ABSENT;
+    const bool running =
+        !control->stale && !control->full && !control->admitting && control->lost == ABSENT;
     control->evaluating = running && control->forces_due;
     control->closing = running && control->mid_step;
     control->opening = running && control->steps_left > 0;
     control->bonding = control->evaluating && control->setting;
+    control->locating = control->evaluating && control->moved;
+    control->moved &= !control->evaluating;
     if (running) {
         control->setting = 0;
         control->step += control->closing;
         control->steps_left -= control->opening;
         control->forces_due = control->mid_step = control->opening;
+    }
+    if (c->kit.transient) {
+        control->born = cue_at(c, cues, moment_of(control) + control->mid_step)->born;
+        control->admitting =
+            control->forces_due && control->step + control->mid_step == control->admit_at;
     }
 }

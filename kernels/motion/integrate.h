@@ -1,5 +1,5 @@
 // The two integrators. A step opens with the old force, which moves the particle, and closes with
-// the new one. `impulse` is F h / m throughout.
+// the new one. `impulse` is F h / m throughout, and `h` is each lane's own length of step.
 //
 // Verlet holds back a share of the opening impulse, the "kick", and gives the same share of the
 // closing one. The share is a half without drag. With drag it is kept in the kick planes.
@@ -10,8 +10,8 @@
 
 #define KICK_AT(axis, i) REAL_AT(PLANE(state, c->kick_plane + DRAG_AXIS(axis)), i)
 
-INLINE void open_euler(constant struct constants *c, const struct drag *drag, const real impulse[3],
-                       float dither, real velocity[3], real move[3])
+INLINE void open_euler(real h, const struct drag *drag, const real impulse[3], float dither,
+                       real velocity[3], real move[3])
 {
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
@@ -35,23 +35,23 @@ INLINE void open_euler(constant struct constants *c, const struct drag *drag, co
             viscous < 0.5f
                 ? add_dithered(velocity[axis], -viscous * decay.first * velocity[axis], dither)
                 : decay.kept * velocity[axis];
-        move[axis] = velocity[axis] * c->step;
+        move[axis] = velocity[axis] * h;
     }
 }
 
-INLINE void open_plain_verlet(constant struct constants *c, const real impulse[3], float dither,
-                              real velocity[3], real move[3])
+INLINE void open_plain_verlet(real h, const real impulse[3], float dither, real velocity[3],
+                              real move[3])
 {
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
-        move[axis] = (velocity[axis] + 0.5f * impulse[axis]) * c->step;
+        move[axis] = (velocity[axis] + 0.5f * impulse[axis]) * h;
         velocity[axis] =
             add_dithered(velocity[axis], (CONTACTS ? 0.5f : 1.0f) * impulse[axis], dither);
     }
 }
 
 // `steady` is the impulse with any explicit drag in it.
-INLINE void open_dragged_verlet(constant struct constants *c, global uint *state, uint i,
+INLINE void open_dragged_verlet(constant struct constants *c, global uint *state, uint i, real h,
                                 const struct drag *drag, const real impulse[3],
                                 const real steady[3], float dither, real velocity[3], real move[3])
 {
@@ -92,26 +92,26 @@ INLINE void open_dragged_verlet(constant struct constants *c, global uint *state
     to_world(drag, travel, move);
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
-        move[axis] = (move[axis] + drag->wind[axis]) * c->step;
+        move[axis] = (move[axis] + drag->wind[axis]) * h;
     apply_response(drag, responses, u, extra, dither, velocity);
 }
 
 INLINE void open_step(constant struct constants *c, global uint *state, uint i, real inverse_mass,
-                      real thickening, const real impulse[3], float dither, real velocity[3],
-                      real move[3])
+                      real thickening, real h, const real impulse[3], float dither,
+                      real velocity[3], real move[3])
 {
     struct drag drag;
     real steady[3] = {impulse[0], impulse[1], impulse[2]};
     if (DRAGGED)
-        load_drag(c, state, i, inverse_mass, thickening, &drag);
+        load_drag(c, state, i, inverse_mass, thickening, h, &drag);
     if (EXPLICIT_DRAG)
         make_drag_explicit(&drag, velocity, steady);
     if (EULER)
-        open_euler(c, &drag, steady, dither, velocity, move);
+        open_euler(h, &drag, steady, dither, velocity, move);
     else if (DRAGGED)
-        open_dragged_verlet(c, state, i, &drag, impulse, steady, dither, velocity, move);
+        open_dragged_verlet(c, state, i, h, &drag, impulse, steady, dither, velocity, move);
     else
-        open_plain_verlet(c, impulse, dither, velocity, move);
+        open_plain_verlet(h, impulse, dither, velocity, move);
 }
 
 INLINE void close_step(constant struct constants *c, global uint *state, uint i,
@@ -122,7 +122,7 @@ INLINE void close_step(constant struct constants *c, global uint *state, uint i,
         return;
     struct drag drag;
     if (SHAPED)
-        load_axes(c, state, i, drag.axes);
+        load_drag_axes(c, state, i, drag.axes);
     real turned[3];
     real world[3];
     to_local(&drag, impulse, turned);

@@ -1,8 +1,9 @@
 // All the per-particle stages of a pass, fused: the remaining forces, the end of one step, the
 // start of the next, and the checks on the result.
-// Switches: PAIRS, COLLIDERS and DRYING, and those of the files below.
+// Switches: PAIRS, COLLIDERS, DRYING and GUIDED (any of the toolkit), and those of the files below.
 #include "forces/contact.h"
 #include "material/water.h"
+#include "motion/guide.h"
 #include "motion/integrate.h"
 #include "motion/position.h"
 
@@ -25,6 +26,12 @@ INLINE mask outran_list(constant struct constants *c, global uint *state, global
            (dot3(move, move) > c->skin * c->skin);
 }
 
+INLINE real impulse_of(constant struct constants *c, real force, int axis, real inverse_mass,
+                       real h)
+{
+    return CONTACTS ? force * (inverse_mass * h) : c->gravity[axis] * h;
+}
+
 KERNEL(advance)
 {
     const bool evaluating = control->evaluating;
@@ -32,7 +39,9 @@ KERNEL(advance)
     const bool opening = control->opening;
     if ((!evaluating && !opening) || control->bonds_needed)
         return;
-    const float dither = dither_at(control->step);
+    const uint step = control->step;
+    const uint born = control->born;
+    const float dither = dither_at(step);
     const bool force_kept = CONTACTS || USES(FIELD_FORCE);
     const bool bonding = control->bonding;
     const uint moment = moment_of(control);
@@ -44,6 +53,12 @@ KERNEL(advance)
         const mask paired = slots < (int)c->paired_count;
         const real mass = REAL_AT(FIELD(FIELD_MASS, 0), i);
         const real inverse_mass = 1.0f / mass;
+        const mask pushed = (GUIDED ? c->kit.applied : 0) ? slots >= 0 : paired;
+        const mask present = GUIDED ? is_present(c, state, born, i) : slots >= 0;
+        const mask still = GUIDED ? is_stopped(c, state, i) : (mask)0;
+        const real last_step = GUIDED ? time_moving(c, state, step, i) : (real)c->step;
+        const real next_step = GUIDED ? time_moving(c, state, step + 1, i) : (real)c->step;
+        const real elapsed = closing ? last_step : (real)0.0f;
         real velocity[3];
         real force[3];
         UNROLLED
@@ -53,35 +68,47 @@ KERNEL(advance)
         }
 
         if (evaluating || !CONTACTS) {
+            real seen[3];
             UNROLLED
-            for (int axis = 0; axis < 3; axis++)
-                force[axis] = mass * c->gravity[axis] + (paired ? force[axis] : 0.0f);
+            for (int axis = 0; axis < 3; axis++) {
+                force[axis] = mass * c->gravity[axis] + (pushed ? force[axis] : 0.0f);
+                seen[axis] = still ? 0.0f : velocity[axis];
+            }
             for (uint k = 0; COLLIDERS && k < c->collider_count; k++)
                 add_contact(c, state, i, k, &colliders[moment * c->colliders_per_moment + k],
-                            tables, velocity, closing ? c->step : 0, force);
+                            tables, seen, elapsed, force);
         }
         if (DRYING && bonding)
             finish_setting(c, state, i);
         real impulse[3];
         UNROLLED
         for (int axis = 0; axis < 3; axis++) {
-            impulse[axis] = CONTACTS ? force[axis] * (inverse_mass * c->step)
-                                     : (real)(c->gravity[axis] * c->step);
+            impulse[axis] = impulse_of(c, force[axis], axis, inverse_mass, last_step);
             if (force_kept && !opening)
                 REAL_AT(FIELD(FIELD_FORCE, axis), i) = force[axis];
         }
         if (closing)
             close_step(c, state, i, impulse, dither, velocity);
+        if (GUIDED && evaluating)
+            guide_closing(c, state, nodes, i, elapsed, velocity);
 
         mask sound = dot3(velocity, velocity) + dot3(impulse, impulse) < FLT_MAX;
         if (opening) {
             real move[3];
+            if (GUIDED) {
+                UNROLLED
+                for (int axis = 0; axis < 3; axis++)
+                    impulse[axis] = impulse_of(c, force[axis], axis, inverse_mass, next_step);
+                guide_before_opening(c, state, nodes, i, next_step, velocity);
+            }
             open_step(c, state, i, inverse_mass,
-                      DRYING ? thickening(c, state, tables, i) : (real)1.0f, impulse, dither,
-                      velocity, move);
+                      DRYING ? thickening(c, state, tables, i) : (real)1.0f, next_step, impulse,
+                      dither, velocity, move);
+            if (GUIDED)
+                guide_after_opening(c, state, nodes, i, next_step, velocity, move);
             if (DRYING)
-                setting |= any_lane(
-                    step_water(c, state, tables, rates + moment * c->material_count, i, dither));
+                setting |= any_lane(step_water(c, state, tables, rates + moment * c->material_count,
+                                               i, present, dither));
             UNROLLED
             for (int axis = 0; axis < 3; axis++)
                 sound &= move_along(c, state, i, axis, move[axis], dither);
@@ -92,12 +119,12 @@ KERNEL(advance)
         for (int axis = 0; axis < 3; axis++)
             REAL_AT(FIELD(FIELD_VELOCITY, axis), i) = velocity[axis];
         if (PAIRS && opening && i < c->paired_count) {
-            publish(c, state, sites, motions, i);
+            publish_masked(c, state, sites, motions, i, !present, still);
             if (DRYING ? c->coated : 0)
                 publish_coat(c, state, tables, coats, i);
         }
 
-        const mask lost = !sound & (slots < (int)c->count);
+        const mask lost = !sound & present & (slots < (int)c->count);
         if (any_lane(lost))
             atomic_min(&control->lost, least_lane(lost ? BITS_AT(FIELD(FIELD_ID, 0), i) : ABSENT));
     }

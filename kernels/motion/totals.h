@@ -9,6 +9,8 @@ KERNEL(sum_totals)
     float sums[TOTAL_COUNT] = {0};
     float errors[TOTAL_COUNT] = {0};
     FOR_EACH (i, c->count) {
+        if (c->kit.transient ? FIELD(FIELD_ID, 0)[i] >= control->born : false)
+            continue;
         float terms[TOTAL_COUNT] = {0};
         terms[TOTAL_PAIRS] = i < c->paired_count ? FLOAT_PLANE(work, WORK_ENERGY)[i] : 0;
         UNROLLED

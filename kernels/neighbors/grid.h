@@ -22,7 +22,7 @@
 
 INLINE bool rebuilding(global const struct control *control)
 {
-    return control->stale && !control->full && control->lost == ABSENT;
+    return control->stale && !control->full && !control->admitting && control->lost == ABSENT;
 }
 
 INLINE long coordinate(constant struct constants *c, global uint *state, uint i, int axis)
@@ -73,7 +73,7 @@ INLINE void plan_window(constant struct constants *c, global struct control *con
     float squared = 0;
     for (int axis = 0; axis < 3; axis++) {
         const bool periodic = c->period_bits[axis] >= 0;
-        const uint extent = (uint)(control->highest[axis] - control->lowest[axis]) + 1;
+        const uint extent = (uint)control->highest[axis] - (uint)control->lowest[axis] + 1;
         const uint shift =
             periodic ? c->period_bits[axis] : max(32 - (int)clz(extent) + BOUNDS_SHIFT - 31, 0);
         span[axis] = periodic ? UINT_MAX : (uint)((ulong)extent << BOUNDS_SHIFT >> shift);

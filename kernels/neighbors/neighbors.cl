@@ -175,7 +175,8 @@ KERNEL(list_neighbors)
         for (int axis = 0; axis < 3; axis++)
             search.spot[axis] = search.spots[axis][i];
         search.own_range = LIST_RANGE(as_float(search.radii[i]));
-        for (uint level = 0; level < c->level_count; level++)
+        const uint levels = is_vacant(c, state, i) ? 0 : c->level_count;
+        for (uint level = 0; level < levels; level++)
             search_level(c, &c->levels[level], &control->grids[level], buckets, &search);
         PLANE(work, WORK_NEIGHBOR_COUNT)[i] = search.found - row_start;
 #if CPU_FAMILY

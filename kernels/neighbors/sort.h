@@ -6,6 +6,18 @@
 #include "neighbors/grid.h"
 #include "primitives/scan.h"
 
+INLINE bool is_vacant(constant struct constants *c, global uint *state, uint i)
+{
+    return c->kit.transient ? FIELD(FIELD_ID, 0)[i] == ABSENT : false;
+}
+
+// Vacant slots go to the far end of their level's table, a few to a bucket.
+INLINE uint vacant_bucket(constant struct level *level, uint i)
+{
+    return level->first_bucket + level->bucket_count - 1 -
+           (i - level->first_slot) / 4 % level->bucket_count;
+}
+
 KERNEL(measure_bounds)
 {
     if (!rebuilding(control))
@@ -18,6 +30,8 @@ KERNEL(measure_bounds)
         int lowest = INT_MAX;
         int highest = INT_MIN;
         FOR_EACH (i, c->paired_count) {
+            if (is_vacant(c, state, i))
+                continue;
             const int place = (int)(coordinate(c, state, i, axis) >> BOUNDS_SHIFT);
             lowest = place < lowest ? place : lowest;
             highest = place > highest ? place : highest;
@@ -37,7 +51,7 @@ KERNEL(plan_grids)
     plan_window(c, control, span);
     for (uint level = 0; level < c->level_count; level++)
         plan_grid(c, control, &c->levels[level], span, &control->grids[level]);
-    control->rebuilt = 1;
+    control->rebuilt = control->moved = 1;
 }
 
 KERNEL(count_buckets)
@@ -52,8 +66,10 @@ KERNEL(count_buckets)
         for (int axis = 0; axis < 3; axis++)
             cell[axis] = cell_of(grid, spot_of(c, control, state, i, axis), axis);
         const uint bucket =
-            first_bucket_of(&c->levels[level], grid, row_of(grid, cell[1], cell[2])) +
-            cell[0] % grid->row_buckets;
+            is_vacant(c, state, i)
+                ? vacant_bucket(&c->levels[level], i)
+                : first_bucket_of(&c->levels[level], grid, row_of(grid, cell[1], cell[2])) +
+                      cell[0] % grid->row_buckets;
         SCRATCH(SCRATCH_BUCKET)[i] = bucket;
         atomic_inc(&buckets[bucket]);
     }
@@ -89,8 +105,10 @@ KERNEL(order_buckets)
     FOR_EACH (i, c->paired_count) {
         const uint bucket = SCRATCH(SCRATCH_BUCKET)[i];
         uint slot = buckets[bucket];
-        for (uint member = slot; member < buckets[bucket + 1]; member++)
-            slot += ids[SCRATCH(SCRATCH_MEMBER)[member]] < ids[i];
+        for (uint member = slot; member < buckets[bucket + 1]; member++) {
+            const uint other = SCRATCH(SCRATCH_MEMBER)[member];
+            slot += ids[other] == ids[i] ? other < i : ids[other] < ids[i]; // vacant ones tie
+        }
         SCRATCH(SCRATCH_SOURCE)[slot] = i;
         if (c->bond_room)
             PLANE(work, WORK_DESTINATION)[i] = slot;
@@ -116,7 +134,8 @@ KERNEL(settle_state)
         FOR_EACH (i, c->paired_count)
             PLANE(state, plane)[i] = PLANE(list, plane)[i];
     FOR_EACH_BUNDLE (i, c->paired_count) {
-        publish(c, state, sites, motions, i);
+        publish_masked(c, state, sites, motions, i, !is_present(c, state, control->born, i),
+                       is_stopped(c, state, i));
         UNROLLED
         for (int axis = 0; axis < 3; axis++)
             BITS_AT(PLANE(work, WORK_ANCHOR + axis), i) = BITS_AT(FIELD(FIELD_POSITION, axis), i);

@@ -125,7 +125,8 @@ typedef struct silt_options {
 
 enum {
     SILT_OVERWRITE = 1, /* silt_simulation_run may replace an earlier run */
-    SILT_PROFILE = 2    /* time each stage for silt_simulation_describe; costs a little speed */
+    SILT_PROFILE = 2,   /* time each stage for silt_simulation_describe; costs a little speed */
+    SILT_ALLOW_CODE = 4 /* a scene's custom forces may be compiled and run */
 };
 
 /* Compiles a scene and puts its step 0 on a device. The scene may be freed afterwards. */

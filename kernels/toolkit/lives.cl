@@ -1,0 +1,219 @@
+// Births and deaths. A stream's particles take vacant slots some steps ahead, and wait there hidden
+// and still until their time. A death leaves its slot vacant. One build serves every scene.
+#include "common/hash.h"
+#include "motion/turning.h"
+#include "neighbors/rows.h"
+#include "toolkit/reach.h"
+#include "toolkit/scalar.h"
+
+INLINE uint slot_words(constant struct constants *c)
+{
+    return (c->count + SLOTS_A_WORD - 1) / SLOTS_A_WORD;
+}
+
+KERNEL(mark_vacancies)
+{
+    FOR_EACH (word, slot_words(c)) {
+        uint vacant = 0;
+        for (uint k = 0; k < SLOTS_A_WORD; k++) {
+            const uint i = word * SLOTS_A_WORD + k;
+            vacant |= (uint)((i < c->count) & (FIELD(FIELD_ID, 0)[i] == ABSENT)) << k;
+        }
+        births[word] = vacant;
+    }
+}
+
+INLINE float birth_random(uint draw, uint part)
+{
+    return (float)(int)BIRTH_BITS(draw, part) * 0x1p-24f;
+}
+
+// Uniform in the unit ball: the greatest of three draws has the distribution of its radii.
+INLINE void point_in_ball(uint draw, float point[3])
+{
+    float radius = 0;
+    UNROLLED
+    for (uint part = 0; part < 3; part++)
+        radius = birth_random(draw, part) > radius ? birth_random(draw, part) : radius;
+    const float z = 2 * birth_random(draw, 3) - 1;
+    const float turns = birth_random(draw, 4);
+    const float level = radius * sqrt(1 - z * z);
+    point[0] = level * first_lane(sine_of_turns((real)(turns + 0.25f)));
+    point[1] = level * first_lane(sine_of_turns((real)turns));
+    point[2] = radius * z;
+}
+
+INLINE void give_birth(constant struct constants *c, global uint *state, global const uint *kit,
+                       global const struct birth_run *run, uint number, uint i)
+{
+    global const uint *row = kit + run->pool + (run->first_row + number) % run->pool_rows;
+    for (uint plane = 0; plane < c->sorted_planes; plane++)
+        PLANE(state, plane)[i] = row[(size_t)plane * run->pool_rows];
+    const float later = (float)number * run->spacing;
+    FIELD(FIELD_ID, 0)[i] = run->first_id + number;
+    FLOAT_FIELD(FIELD_AGE, 0)[i] = -(run->delay + later);
+    FIELD(FIELD_AGE, 1)[i] = run->step;
+    float spread[3];
+    point_in_ball(run->first_draw + number, spread);
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+        const float along = later * run->source_velocity[axis];
+        const ulong place = (ulong)(coordinate_of(c, state, i, axis) +
+                                    joined(run->place.offset[axis], (uint)run->place.tile[axis]) +
+                                    (long)(along / c->quantum[axis]));
+        FIELD(FIELD_POSITION, axis)[i] = (uint)place;
+        FIELD(FIELD_POSITION, TILE_PLANES + axis)[i] = (uint)(place >> 32);
+        FLOAT_FIELD(FIELD_VELOCITY, axis)
+        [i] += run->spread * spread[axis] + run->inherited * run->source_velocity[axis];
+        if (USES(FIELD_REST))
+            FLOAT_FIELD(FIELD_REST, axis)[i] += run->rest[axis] + along;
+    }
+}
+
+KERNEL(admit)
+{
+    const uint run_count = ((global const struct admission *)births)->run_count;
+    global const struct birth_run *runs =
+        (global const struct birth_run *)((global const struct admission *)births + 1);
+    global const uint *words = (global const uint *)(runs + run_count);
+    FOR_EACH (i, c->count) {
+        const uint vacant = words[i / SLOTS_A_WORD * 2];
+        if (!(vacant >> i % SLOTS_A_WORD & 1))
+            continue;
+        const uint rank =
+            words[i / SLOTS_A_WORD * 2 + 1] + popcount(vacant & ((1U << i % SLOTS_A_WORD) - 1));
+        uint low = 0;
+        for (uint high = run_count; high - low > 1;) {
+            const uint middle = (low + high) / 2;
+            high = runs[middle].first_rank <= rank ? high : middle;
+            low = runs[middle].first_rank <= rank ? middle : low;
+        }
+        if (rank - runs[low].first_rank < runs[low].count)
+            give_birth(c, state, kit, &runs[low], rank - runs[low].first_rank, i);
+    }
+}
+
+INLINE bool meets_collider(constant struct constants *c, global uint *state,
+                           global const float *tables, global const struct device_collider *solids,
+                           uint i)
+{
+    struct place place;
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+        place.offset[axis] = FIELD(FIELD_POSITION, axis)[i];
+        place.tile[axis] = (int)FIELD(FIELD_POSITION, TILE_PLANES + axis)[i];
+    }
+    const real room = BIRTH_CLEARANCE * FLOAT_FIELD(FIELD_RADIUS, 0)[i];
+    bool meets = false;
+    for (uint k = 0; k < c->collider_count; k++)
+        meets |= any_lane(nearest_on(c, &solids[k], tables, &place, room).distance < room);
+    return meets;
+}
+
+// Marks the grains that are about to be born into a collider or an older grain.
+KERNEL(block_births)
+{
+    const uint moment = moment_of(control);
+    if (!control->opening || control->bonds_needed)
+        return;
+    const uint born = cue_at(c, cues, moment)->born;
+    const uint newborn = control->born - born;
+    if (newborn == 0)
+        return;
+    global const uint *ids = FIELD(FIELD_ID, 0);
+    global const float *radii = FLOAT_FIELD(FIELD_RADIUS, 0);
+    const struct rows rows = rows_of_item(c);
+    global const uint *next_row = list + rows.first_entry;
+    for (uint i = rows.first_slot; i < rows.end_slot; i++) {
+        global const uint *neighbors = next_row;
+        const uint count = PLANE(work, WORK_NEIGHBOR_COUNT)[i];
+        next_row += (count + LANES - 1) / LANES * LANES;
+        if (ids[i] - born >= newborn)
+            continue;
+        bool blocked =
+            meets_collider(c, state, tables, colliders + moment * c->colliders_per_moment, i);
+        for (uint k = 0; k < count; k++) {
+            const uint j = neighbors[k * (ENTRY_STRIDE / LANES)];
+            const float room = BIRTH_CLEARANCE * (radii[i] + radii[j]);
+            float squared = 0;
+            UNROLLED
+            for (int axis = 0; axis < 3; axis++) {
+                const float delta = c->quantum[axis] * (float)(int)(FIELD(FIELD_POSITION, axis)[i] -
+                                                                    FIELD(FIELD_POSITION, axis)[j]);
+                squared += delta * delta;
+            }
+            blocked |= (ids[j] < ids[i]) & (squared < room * room);
+        }
+        PLANE(work, WORK_BLOCKED)[i] = blocked;
+    }
+}
+
+INLINE mask is_in_kill_region(constant struct constants *c, global uint *state,
+                              global const float *tables,
+                              global const struct device_collider *solids,
+                              global const struct device_field *fields, uint i)
+{
+    mask killed = 0;
+    for (uint k = 0; k < c->kit.field_count; k++) {
+        if (fields[k].kind != FORCE_KILL)
+            continue;
+        const struct place place = place_at(c, state, i);
+        killed |= reached_by(c, state, tables, solids, &fields[k], &place, i);
+    }
+    return killed;
+}
+
+#define VACATE(field, value)                                                                       \
+    BITS_AT(FIELD(field, 0), i) = dying ? (bits)(value) : BITS_AT(FIELD(field, 0), i)
+
+// Runs once the particles have moved, so the dead take no part in the next evaluation. That breaks
+// their bonds.
+KERNEL(reap)
+{
+    if (!control->opening || control->bonds_needed)
+        return;
+    const uint moment = moment_of(control);
+    const uint old = cue_at(c, cues, moment)->born;
+    global const struct device_field *fields = fields_of(c, cue_at(c, cues, moment + 1));
+    global const struct device_collider *solids =
+        colliders + (moment + 1) * c->colliders_per_moment;
+    uint removed[REMOVAL_COUNT] = {0, 0, 0};
+    FOR_EACH_BUNDLE (i, c->count) {
+        const whole slots = as_whole(i + LANE_INDEX);
+        const bits ids = BITS_AT(FIELD(FIELD_ID, 0), i);
+        const mask present = (ids < control->born) & (slots < (int)c->count);
+        const mask checked = present & (ids >= old) & (slots < (int)c->paired_count);
+        mask causes[REMOVAL_COUNT] = {0, 0, 0};
+        if (any_lane(checked))
+            causes[REMOVAL_BLOCKED] = checked & (BITS_AT(PLANE(work, WORK_BLOCKED), i) != 0U);
+        mask dying = causes[REMOVAL_BLOCKED];
+        if (USES(FIELD_LIFE)) {
+            const real life = REAL_AT(FIELD(FIELD_LIFE, 0), i);
+            causes[REMOVAL_AGE] = present & !dying & (life >= 0.0f) &
+                                  (age_at(c, state, control->step + 1, i) > life * LIFE_MARGIN);
+            dying |= causes[REMOVAL_AGE];
+        }
+        causes[REMOVAL_REGION] =
+            present & !dying & is_in_kill_region(c, state, tables, solids, fields, i);
+        dying |= causes[REMOVAL_REGION];
+        if (!any_lane(dying))
+            continue;
+        UNROLLED
+        for (int cause = 0; cause < REMOVAL_COUNT; cause++)
+            removed[cause] += count_lanes(causes[cause]);
+        VACATE(FIELD_ID, ABSENT);
+        if (USES(FIELD_NODE))
+            VACATE(FIELD_NODE, 0);
+        if (i >= c->paired_count)
+            continue;
+        VACATE(FIELD_RADIUS, NO_SIZE);
+        if (USES(FIELD_GRAIN_RADIUS))
+            VACATE(FIELD_GRAIN_RADIUS, NO_SIZE);
+        publish_masked(c, state, sites, motions, i, !is_present(c, state, control->born, i),
+                       is_stopped(c, state, i));
+    }
+    UNROLLED
+    for (int cause = 0; cause < REMOVAL_COUNT; cause++)
+        if (removed[cause])
+            atomic_add(&control->removed[cause], removed[cause]);
+}
