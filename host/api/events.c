@@ -47,7 +47,7 @@ static silt_status check_newcomers(const silt_simulation *simulation, size_t emi
     struct closest closest;
     TRY(overlap_find(&simulation->plan.model, particles, first_new, &closest, error));
     silt_error note;
-    const enum overlap overlap = overlap_describe(&closest, &note);
+    const enum overlap overlap = overlap_describe(&simulation->plan.model, &closest, &note);
     error_set(&note, "emitters.%zu, at step %lld: %s", emitter, (long long)simulation->step,
               note.message);
     if (overlap == OVERLAP_TOTAL)
@@ -70,8 +70,10 @@ static silt_status give_birth(silt_simulation *simulation, struct particles *par
         TRY(batch_join(batch, &simulation->plan.model, (size_t)first_id, particles, &skipped,
                        error));
         simulation->tally.emitted += particles->count - first_new;
-        if (first_new > 0 && !batch->clear)
+        if (first_new > 0 && !batch->clear) {
+            TRY(overlap_relax(&simulation->plan.model, batch->at, particles, first_new, error));
             TRY(check_newcomers(simulation, batch->emitter, particles, first_new, error));
+        }
         if (skipped) {
             silt_error warning;
             error_set(&warning,

@@ -90,8 +90,10 @@ silt_status simulation_compile(silt_simulation *simulation, const silt_scene *sc
                                const silt_options *options, silt_error *error)
 {
     TRY(adopt_options(simulation, options, error));
+    simulation->plan.room = room_on(simulation->device);
     TRY(plan_compile(scene, &simulation->plan, error));
     TRY(check_code(simulation, error));
+    TRY(room_check(&simulation->plan, error));
     for (size_t i = 0; i < simulation->plan.warnings->count; i++)
         simulation_warn(simulation, simulation->plan.warnings->children[i]->text);
     return SILT_OK;

@@ -53,6 +53,10 @@ silt_status counters_save(const silt_simulation *simulation, struct extras *coun
 silt_status counters_restore(silt_simulation *simulation, const struct extras *counters,
                              silt_error *error);
 
+// room.c
+struct room room_on(const char *device);
+silt_status room_check(const struct plan *plan, silt_error *error);
+
 // resume.c: fills a zeroed simulation, whoever holds the folder.
 silt_status simulation_resume(silt_simulation *simulation, const silt_scene *scene,
                               const char *folder, const silt_options *options, silt_error *error);

@@ -26,6 +26,10 @@ void *memory_in_large_pages(size_t size);
 // Returns freed pages to the system. glibc would keep those of arrays of up to 32 MB.
 void memory_trim(void);
 
+// The most that this process can have, in bytes: the least of the machine's memory, its control
+// group's limit (as a container or a batch job has) and its own.
+double memory_limit(void);
+
 static inline size_t divide_up(size_t value, size_t divisor)
 {
     return (value + divisor - 1) / divisor;

@@ -1,20 +1,9 @@
 // Runs one emitter.
-#include <unistd.h>
-
 #include "emit/internal.h"
-
-// The least that a particle takes on the host while a scene is set up.
-static const double SETUP_BYTES = 150;
 
 silt_status source_reserve(const struct source *source, double count, silt_error *error)
 {
-    const double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    const double most = memory > 0 ? fmin(memory / SETUP_BYTES, MOST_PARTICLES) : MOST_PARTICLES;
-    const double drops = (double)emitter_drops(source->emitter);
-    if (!(count * drops <= most))
-        return REJECT(source->emitter->node, error,
-                      "this would emit %.3g particles, and this machine can set up about %.3g",
-                      count * drops, most);
+    TRY(source_check_room(source, count, error));
     TRY(particles_resize(source->particles, (size_t)count, error));
     return particles_add_field(source->particles, FIELD_POSITION, 3, error);
 }

@@ -4,6 +4,7 @@
 #include "geometry/shape.h"
 #include "model/model.h"
 #include "model/particles.h"
+#include "model/room.h"
 #include "scene/description.h"
 
 // What one emitter gives, all born on one step.
@@ -29,6 +30,7 @@ struct emission {
     const struct description *scene;
     const struct model *model; // its space, colliders and pair law
     tree *warnings;
+    const struct room *room; // may be NULL
 };
 
 // How many batches an emitter gives.
@@ -73,7 +75,14 @@ enum overlap {
 // The closest pair with a particle from `first_new` on, or a ratio of 1 if none is within σ.
 silt_status overlap_find(const struct model *model, const struct particles *particles,
                          size_t first_new, struct closest *closest, silt_error *error);
-enum overlap overlap_describe(const struct closest *closest, silt_error *description);
+const char *overlap_remedy(const struct model *model);
+enum overlap overlap_describe(const struct model *model, const struct closest *closest,
+                              silt_error *description);
+
+// relax.c: if the model says so, moves the particles from `first` on clear of all others and of the
+// colliders, as far as there is room.
+silt_status overlap_relax(const struct model *model, double time, const struct particles *particles,
+                          size_t first, silt_error *error);
 
 // Counts the particles whose centres are within this share of their radius of a collider. It also
 // marks them in `marks`, unless that is NULL, and does not count those that are marked already.

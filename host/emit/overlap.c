@@ -33,17 +33,25 @@ silt_status overlap_find(const struct model *model, const struct particles *part
     return status;
 }
 
-enum overlap overlap_describe(const struct closest *closest, silt_error *description)
+const char *overlap_remedy(const struct model *model)
+{
+    return model->relaxes_overlaps ? "there is no room to relax them"
+                                   : "`relax_overlaps: true` moves them clear first";
+}
+
+enum overlap overlap_describe(const struct model *model, const struct closest *closest,
+                              silt_error *description)
 {
     if (closest->ratio < 1e-3) {
-        error_set(description,
-                  "particles %zu and %zu are in the same place, where the pair force is infinite",
-                  closest->first, closest->second);
+        error_set(
+            description,
+            "particles %zu and %zu are in the same place, where the pair force is infinite; %s",
+            closest->first, closest->second, overlap_remedy(model));
         return OVERLAP_TOTAL;
     }
     error_set(description,
-              "particles %zu and %zu start only %.2f σ apart, and will fly apart violently",
-              closest->first, closest->second, closest->ratio);
+              "particles %zu and %zu start only %.2f σ apart, and will fly apart violently; %s",
+              closest->first, closest->second, closest->ratio, overlap_remedy(model));
     return closest->ratio < 0.8 ? OVERLAP_DEEP : OVERLAP_SLIGHT; // at 0.8 σ, 40 well depths
 }
 

@@ -87,6 +87,7 @@ struct model {
     double box_min[3];
 
     struct pair_law pair;
+    bool relaxes_overlaps;
     bool explicit_drag;
     bool drag_ignores_mass;
     int material_count;

@@ -240,6 +240,9 @@ silt_status neighbors_prepare(struct pipeline *pipeline, silt_error *error);
 silt_status neighbors_allocate(struct pipeline *pipeline, bool keep, silt_error *error);
 // Makes the list as large as the device has asked for.
 silt_status neighbors_grow(struct pipeline *pipeline, silt_error *error);
+double neighbors_dense_row(const struct model *model);
+// Without the list, and then with one that has grown.
+double neighbors_slot_bytes(const struct model *model);
 double neighbors_estimate_bytes(const struct model *model);
 
 // motion.c

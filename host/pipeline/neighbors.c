@@ -19,7 +19,7 @@ static double skin_for(const struct model *model, double radius)
 }
 
 // How many neighbours a grain has among like ones in a dense packing.
-static double dense_row(const struct model *model)
+double neighbors_dense_row(const struct model *model)
 {
     return 0.5 * pow(2 * model->list_range + skin_for(model, 1), 3) + 4;
 }
@@ -33,16 +33,21 @@ static void count_words(const struct model *model, size_t words[BUFFER_COUNT])
     words[BUFFER_COATS] = model->needs.bonds || model->needs.soaking ? 4 : 0;
 }
 
-double neighbors_estimate_bytes(const struct model *model)
+double neighbors_slot_bytes(const struct model *model)
 {
-    if (!model_uses(model, FIELD_EPSILON))
-        return 0;
     size_t words[BUFFER_COUNT] = {[BUFFER_BUCKETS] = BUCKETS_PER_GRAIN};
     count_words(model, words);
-    double sum = 1.25 * dense_row(model);
+    double sum = 0;
     for (int name = 0; name < BUFFER_COUNT; name++)
         sum += (double)words[name];
     return 4 * sum;
+}
+
+double neighbors_estimate_bytes(const struct model *model)
+{
+    return model_uses(model, FIELD_EPSILON)
+               ? neighbors_slot_bytes(model) + 4 * 1.25 * neighbors_dense_row(model)
+               : 0;
 }
 
 static int size_class(const struct pipeline *pipeline, const struct particles *particles, size_t i)
@@ -124,7 +129,7 @@ void neighbors_assign(struct pipeline *pipeline, const struct particles *particl
                         &counts[size_class(pipeline, &stream->pool, stream->largest)]);
 
     struct constants *constants = &pipeline->constants;
-    const size_t row = round_up((size_t)fmin(dense_row(pipeline->model), 256), ROW_MULTIPLE);
+    const size_t row = round_up((size_t)fmin(neighbors_dense_row(pipeline->model), 256), ROW_MULTIPLE);
     constants->level_count = 0;
     uint32_t next[MOST_LEVELS + 1] = {0};
     const struct class_count *commonest = counts;

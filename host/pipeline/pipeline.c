@@ -71,3 +71,16 @@ double pipeline_estimate_memory(const struct model *model)
     return model->census.count * (state + neighbors_estimate_bytes(model)) +
            kit_estimate_bytes(model);
 }
+
+struct footprint pipeline_footprint(const struct model *model, double paired_share)
+{
+    struct constants constants;
+    const double state = 4.0 * constants_lay_out(model, &constants);
+    const double bonds = 8.0 * bonds_usual_room(model) * paired_share;
+    if (!model_uses(model, FIELD_EPSILON))
+        return (struct footprint){state, state, state};
+    const double list =
+        fmax(4 * neighbors_dense_row(model) * paired_share, 4.0 * constants.sorted_planes);
+    return (struct footprint){state, state + bonds + list + neighbors_slot_bytes(model),
+                              fmax(state, fmax(bonds, list))};
+}

@@ -16,3 +16,12 @@ silt_status pipeline_create(const struct model *model, const struct pipeline_opt
 
 // About how many bytes of device memory all of the model's particles will take.
 double pipeline_estimate_memory(const struct model *model);
+
+// The bytes for each particle as a state is loaded, before any list has grown.
+struct footprint {
+    double state;
+    double total;
+    double largest_buffer;
+};
+
+struct footprint pipeline_footprint(const struct model *model, double paired_share);

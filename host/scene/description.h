@@ -335,6 +335,7 @@ struct description {
     double seed;
     struct time_block time;
     int integrator;
+    int relax_overlaps;
     double gravity[3];
     struct domain_block domain;
     struct pair_block pair;

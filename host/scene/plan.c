@@ -57,6 +57,17 @@ static silt_status link_materials(struct description *scene, silt_error *error)
     return SILT_OK;
 }
 
+static silt_status relax_batches(const struct description *scene, struct plan *plan,
+                                 silt_error *error)
+{
+    plan->model.relaxes_overlaps = scene->relax_overlaps;
+    for (const struct batch *batch = plan->batches; batch < plan->batches + plan->batch_count;
+         batch++)
+        if (!batch->clear)
+            TRY(overlap_relax(&plan->model, batch->at, &batch->particles, 0, error));
+    return SILT_OK;
+}
+
 static silt_status compile(const silt_scene *source, struct description *scene, struct plan *plan,
                            silt_error *error)
 {
@@ -74,6 +85,7 @@ static silt_status compile(const silt_scene *source, struct description *scene, 
     TRY(presets_scale(scene, plan, error));
     TRY(materials_compile(scene, plan, error));
     TRY(inherited_settle(scene, plan, error));
+    TRY(relax_batches(scene, plan, error));
     TRY(population_compile(scene, plan, error));
     double safe_step = 0;
     TRY(stability_compile(scene, plan, &safe_step, error));

@@ -71,7 +71,7 @@ silt_status population_emit(const struct description *scene, struct plan *plan, 
     if (!plan->batches)
         return FAIL_MEMORY(error);
     plan->batches[plan->batch_count++].clear = true;
-    const struct emission emission = {scene, &plan->model, plan->warnings};
+    const struct emission emission = {scene, &plan->model, plan->warnings, &plan->room};
     for (size_t i = 0; i < scene->emitters.count; i++)
         for (size_t drop = 0; drop < emitter_drops(&emitters[i]); drop++)
             TRY(emit_drop(&emission, i, drop, plan, error));

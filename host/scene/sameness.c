@@ -26,6 +26,21 @@ static void add_file(const char *key, const char *path, struct text *inputs)
     text_add(inputs, "%s %lld %08x\n", key, read ? (long long)status.st_size : 0, (unsigned)sum);
 }
 
+// A run's folder stands for the frame that the key beside it has been resolved to.
+static void add_path(const struct block *block, const char *values, const char *name,
+                     const char *path, struct text *inputs)
+{
+    struct stat status;
+    struct text file = {0};
+    text_add(&file, "%s", path);
+    for (const struct key *key = block->keys; key->name; key++)
+        if (strcmp(key->name, "frame") == 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+            text_add(&file, "/frame_%06.0f.h5", *(const double *)(values + key->offset));
+    add_file(name, text_string(&file), inputs);
+    inputs->failed |= file.failed;
+    text_free(&file);
+}
+
 static void cut_text(struct text *text, size_t length)
 {
     if (text->failed || !text->data)
@@ -44,7 +59,7 @@ static void list_block(const struct block *block, const char *values, struct tex
             continue;
         text_add(name, key->type == KEY_PATH ? "%s" : "%s.", key->name);
         if (key->type == KEY_PATH && *(char *const *)value)
-            add_file(text_string(name), *(char *const *)value, inputs);
+            add_path(block, values, text_string(name), *(char *const *)value, inputs);
         if (key->type == KEY_BLOCK)
             list_block(key->block, value, name, inputs);
         const struct items *items = key->type == KEY_LIST || key->type == KEY_NAMED ? value : NULL;

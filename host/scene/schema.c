@@ -218,6 +218,8 @@ static const struct key SCENE_KEYS[] = {
     {KEY(seed, KEY_INTEGER), "Seeds every random draw.", "0", BETWEEN(0, 9007199254740991.0)},
     {KEY(time, KEY_BLOCK), "How long, and how finely.", .block = &TIME_BLOCK, .required = true},
     {KEY(integrator, KEY_CHOICE), "Velocity Verlet, or Houdini's semi-implicit Euler.", "verlet", NAMES("verlet", "euler")},
+    {KEY(relax_overlaps, KEY_BOOLEAN), "Moves given grains that [overlap](runs.md#overlapping-input) apart, and out of colliders, "
+        "before they are born.", "false"},
     {KEY(gravity, KEY_VECTOR), "An acceleration.", "[0, 0, 0]"},
     {KEY(domain, KEY_BLOCK), "A box, periodic or walled. Without one, space is unbounded.", .block = &DOMAIN_BLOCK},
     {KEY(pair, KEY_BLOCK), "The shape of the pair force.", .block = &PAIR_BLOCK},

@@ -38,12 +38,12 @@ static silt_status check_overlaps(const struct description *scene, const struct 
     if (buried)
         document_warn(
             plan->warnings, node,
-            "%zu particles start over half a radius deep in a collider, and will be thrown out",
-            buried);
+            "%zu particles start over half a radius deep in a collider, and will be thrown out; %s",
+            buried, overlap_remedy(&plan->model));
     struct closest closest;
     TRY(overlap_find(&plan->model, &batch->particles, 0, &closest, error));
     silt_error description;
-    const enum overlap overlap = overlap_describe(&closest, &description);
+    const enum overlap overlap = overlap_describe(&plan->model, &closest, &description);
     if (overlap == OVERLAP_TOTAL)
         return REJECT(node, error, "%s", description.message);
     if (overlap == OVERLAP_DEEP)
