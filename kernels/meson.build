@@ -11,6 +11,7 @@ kernel_sources = embed.process(
   'material/soak.cl',
   'motion/control.cl',
   'motion/motion.cl',
+  'neighbors/jumps.cl',
   'neighbors/neighbors.cl',
   'toolkit/custom.cl',
   'toolkit/fields.cl',

@@ -17,12 +17,14 @@ names = [
   'emit',
   'import',
   'forces',
+  'instability',
   'links',
   'lives',
   'mesh',
   'motion',
   'neighbors',
   'pair',
+  'resume',
   'scene',
   'solids',
   'water',
@@ -35,3 +37,11 @@ endforeach
 executable('scene_keys', 'scene_keys.c', dependencies: core_dependency)
 
 subdir('fuzz')
+
+shared_module(
+  'faults',
+  'faults.c',
+  name_prefix: '',
+  dependencies: [dependency('OpenCL', include_type: 'system'), compiler.find_library('dl', required: false)],
+  override_options: ['b_sanitize=none'],
+)

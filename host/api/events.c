@@ -40,7 +40,7 @@ int64_t events_next_step(const silt_simulation *simulation)
 }
 
 // Where the others would be by now could not be known when the scene was checked.
-static silt_status check_newcomers(const silt_simulation *simulation, size_t emitter,
+static silt_status check_newcomers(const silt_simulation *simulation, struct batch *batch,
                                    const struct particles *particles, size_t first_new,
                                    silt_error *error)
 {
@@ -48,8 +48,9 @@ static silt_status check_newcomers(const silt_simulation *simulation, size_t emi
     TRY(overlap_find(&simulation->plan.model, particles, first_new, &closest, error));
     silt_error note;
     const enum overlap overlap = overlap_describe(&simulation->plan.model, &closest, &note);
-    error_set(&note, "emitters.%zu, at step %lld: %s", emitter, (long long)simulation->step,
+    error_set(&note, "emitters.%zu, at step %lld: %s", batch->emitter, (long long)simulation->step,
               note.message);
+    batch->crowded |= overlap != OVERLAP_SLIGHT;
     if (overlap == OVERLAP_TOTAL)
         return FAIL(error, SILT_UNSTABLE, "%s", note.message);
     if (overlap == OVERLAP_DEEP)
@@ -72,7 +73,7 @@ static silt_status give_birth(silt_simulation *simulation, struct particles *par
         simulation->tally.emitted += particles->count - first_new;
         if (first_new > 0 && !batch->clear) {
             TRY(overlap_relax(&simulation->plan.model, batch->at, particles, first_new, error));
-            TRY(check_newcomers(simulation, batch->emitter, particles, first_new, error));
+            TRY(check_newcomers(simulation, batch, particles, first_new, error));
         }
         if (skipped) {
             silt_error warning;

@@ -116,6 +116,9 @@ static silt_status open_checkpoint(const char *folder, struct checkpoint *checkp
     silt_status status = folder_join(&path, folder, CHECKPOINT_NAME, error);
     if (status == SILT_OK && (!access(path.data, F_OK) || (errno != ENOENT && errno != ENOTDIR)))
         status = checkpoint_open(path.data, checkpoint, error);
+    if (status != SILT_OK && checkpoint->damaged && error)
+        error_set(error, "%s. Put back a copy, or remove it to run again from step 0",
+                  error->message);
     text_free(&path);
     return status;
 }

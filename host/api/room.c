@@ -60,8 +60,10 @@ silt_status room_check(const struct plan *plan, silt_error *error)
     double count = 0;
     double paired = 0;
     FOR_PARTICLES (plan) {
-        // Erosion may make room for what comes later.
-        if (batch->step > (model->erosion.remove ? 0 : model->schedule.steps))
+        // Deaths and erosion may make room for what comes later.
+        if (batch->streamed ||
+            batch->step >
+                (model->erosion.remove || model_is_transient(model) ? 0 : model->schedule.steps))
             break;
         count++;
         paired += grain_is_listed(model, particles, i);

@@ -164,6 +164,24 @@ static silt_status go_on(struct run *run, silt_error *error)
     return status;
 }
 
+// Whatever goes wrong here, it is the instability that is reported.
+static void keep_last_good_state(struct run *run, const char *folder, silt_error *error)
+{
+    silt_simulation *replay = NULL;
+    silt_error cause;
+    silt_status status = rescue_replay(run->simulation, folder, &replay, &cause);
+    if (status == SILT_OK)
+        status = record(replay, run->recorder, true, &cause);
+    if (status == SILT_OK)
+        status = save(replay, run->recorder, true, &cause);
+    if (status == SILT_OK)
+        rescue_advise(run->simulation, replay->step, error);
+    else if (error)
+        error_set(error, "%s.\nThe state before it could not be kept: %s", error->message,
+                  cause.message);
+    silt_simulation_free(replay);
+}
+
 silt_status silt_simulation_run(silt_simulation *simulation, const char *folder, silt_error *error)
 {
     TRY(simulation_check(simulation, error));
@@ -176,6 +194,8 @@ silt_status silt_simulation_run(silt_simulation *simulation, const char *folder,
         status = begin(&run, folder, error);
     if (status == SILT_OK)
         status = go_on(&run, error);
+    if (status == SILT_UNSTABLE)
+        keep_last_good_state(&run, folder, error);
     const bool sound = status == SILT_OK || status == SILT_STOPPED;
     const silt_status closed = recorder_close(run.recorder, sound ? error : NULL);
     return sound && closed != SILT_OK ? closed : status;

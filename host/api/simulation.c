@@ -104,7 +104,10 @@ static silt_status start(silt_simulation *simulation, const silt_scene *scene,
 {
     TRY(simulation_compile(simulation, scene, options, error));
     TRY(simulation_open_backend(simulation, error));
-    return events_apply(simulation, error);
+    const silt_status status = events_apply(simulation, error);
+    if (status == SILT_UNSTABLE)
+        rescue_explain(simulation, error);
+    return status;
 }
 
 silt_status simulation_hand_over(silt_simulation *made, silt_status status, silt_simulation **out)
@@ -170,8 +173,10 @@ silt_status silt_simulation_step(silt_simulation *simulation, int64_t steps, sil
 {
     if (steps < 0 || steps > INT64_MAX - simulation->step)
         return FAIL(error, SILT_BAD_INPUT, "cannot take %lld steps", (long long)steps);
-    if (simulation->failure == SILT_OK)
-        simulation->failure = advance(simulation, simulation->step + steps, &simulation->cause);
+    TRY(simulation_check(simulation, error));
+    simulation->failure = advance(simulation, simulation->step + steps, &simulation->cause);
+    if (simulation->failure == SILT_UNSTABLE)
+        rescue_explain(simulation, &simulation->cause);
     return simulation_check(simulation, error);
 }
 

@@ -57,6 +57,16 @@ silt_status counters_restore(silt_simulation *simulation, const struct extras *c
 struct room room_on(const char *device);
 silt_status room_check(const struct plan *plan, silt_error *error);
 
+// rescue.c
+// Adds the likely cause and a better time step to the message of an instability.
+void rescue_explain(const silt_simulation *simulation, silt_error *error);
+// Frees the back end of a run that became unstable, and makes a simulation from its folder that
+// stands a little before that. Free `replay` even if this fails.
+silt_status rescue_replay(silt_simulation *failed, const char *folder, silt_simulation **replay,
+                          silt_error *error);
+// Adds how to go on from a checkpoint at this step.
+void rescue_advise(const silt_simulation *simulation, int64_t step, silt_error *error);
+
 // resume.c: fills a zeroed simulation, whoever holds the folder.
 silt_status simulation_resume(silt_simulation *simulation, const silt_scene *scene,
                               const char *folder, const silt_options *options, silt_error *error);

@@ -14,8 +14,9 @@ struct batch {
     size_t drop;
     double at;
     int64_t step;
-    bool clear; // its grains overlap nothing, and give way to any that are there first
-    bool lifts; // it rises clear of those, if it can
+    bool clear;   // its grains overlap nothing, and give way to any that are there first
+    bool crowded; // some overlap deeply, so that they may well be the cause of an instability
+    bool lifts;   // it rises clear of those, if it can
     double likely_lift;
     bool streamed; // its rows are a stream's pool
     double lasts;  // if the stream ends

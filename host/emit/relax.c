@@ -34,7 +34,9 @@ struct relaxation {
 
 static bool is_movable(const struct relaxation *relaxation, size_t i)
 {
-    return i >= relaxation->first && !(*particles_get(relaxation->particles, FIELD_PIECE, i) >= 0);
+    return i >= relaxation->first &&
+           !(*particles_get(relaxation->particles, FIELD_STOPPED, i) > 0) &&
+           !(*particles_get(relaxation->particles, FIELD_PIECE, i) >= 0);
 }
 
 static void push(struct relaxation *relaxation, size_t i, const double direction[3], double depth)

@@ -61,6 +61,7 @@ struct backend {
     const char *kernels; // the family, or "none"
     size_t count;        // of particles
     struct tally *tally;
+    int64_t failed_step; // once it has become unstable
 };
 
 // The ids that have been given out before a step's births.
@@ -70,13 +71,29 @@ static inline int64_t backend_born(const struct backend *backend, const struct m
     return (int64_t)backend->tally->emitted + toolkit_born(&model->toolkit, step, model->dt);
 }
 
+// The three signs of an instability. The API adds the likely cause.
+#define UNSTABLE_AT "the run became unstable at step %lld: "
+
 static inline silt_status backend_unstable(silt_error *error, int64_t step, int64_t id)
 {
     return FAIL(error, SILT_UNSTABLE,
-                "the run became unstable at step %lld: the motion of particle %lld is not finite "
-                "or out of range. Grains that overlap or too long a time step are the usual "
-                "causes",
+                UNSTABLE_AT "the motion of particle %lld is not finite or out of range",
                 (long long)step, (long long)id);
+}
+
+static inline silt_status backend_kicked(silt_error *error, int64_t step, int64_t id)
+{
+    return FAIL(error, SILT_UNSTABLE,
+                UNSTABLE_AT "particle %lld gained far more energy in one step than the scene has "
+                            "to give it",
+                (long long)step, (long long)id);
+}
+
+static inline silt_status backend_jumped(silt_error *error, int64_t step, int64_t id, int64_t other)
+{
+    return FAIL(error, SILT_UNSTABLE,
+                UNSTABLE_AT "particle %lld jumped through particle %lld in one step",
+                (long long)step, (long long)id, (long long)other);
 }
 
 // For a simulation that is stepped past its scene's end.

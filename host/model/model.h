@@ -80,6 +80,7 @@ struct needs {
 struct model {
     uint64_t seed;
     double dt;
+    double runaway_kick; // a change of speed in one step that nothing in the scene accounts for
     enum integrator integrator;
     double gravity[3];
     struct space space;

@@ -47,6 +47,7 @@ static void forget_queueing(struct control *control)
     control->first_moment = control->step;
     control->evaluating = control->closing = control->opening = control->bonding =
         control->locating = 0;
+    control->watch.queued = 0;
 }
 
 silt_status cache_pipeline(struct backend *backend, struct cache *cache, silt_error *error)

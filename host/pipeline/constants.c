@@ -1,4 +1,5 @@
 // Restates the model in device units, for the kernels.
+#include <float.h>
 
 #include "pipeline/internal.h"
 
@@ -117,6 +118,8 @@ silt_status constants_prepare(struct pipeline *pipeline, silt_error *error)
     const double mass = model->drag_ignores_mass ? 1 : units->mass;
     constants->linear_drag = (float)(units->time / mass);
     constants->quadratic_drag = (float)(units->length / mass);
+    constants->runaway_squared =
+        (float)fmin(pow(model->runaway_kick * units->time / units->length, 2), FLT_MAX);
     constants->drag_ignores_mass = model->drag_ignores_mass;
     set_materials(model, constants);
     constants_lay_out(model, constants);

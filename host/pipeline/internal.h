@@ -110,6 +110,7 @@ struct view {
 };
 
 enum {
+    WATCH_KERNELS = 3,
     FIRST_STEPS_PER_REBUILD = 10 // a guess
 };
 
@@ -125,6 +126,8 @@ struct pipeline {
     struct program programs[PROGRAM_COUNT];
     uint32_t build_sum; // of their sources and switches
     struct kernel kernels[KERNEL_COUNT];
+    struct program watch_program;
+    struct kernel watch_kernels[WATCH_KERNELS];
     struct buffer buffers[BUFFER_COUNT];
     struct units units;
     struct constants constants;
@@ -252,6 +255,13 @@ silt_status motion_begin(struct pipeline *pipeline, int64_t step, silt_error *er
 silt_status motion_advance(struct backend *backend, int64_t steps, silt_error *error);
 silt_status motion_total(struct backend *backend, struct totals *totals, silt_error *error);
 silt_status motion_erode(struct backend *backend, silt_error *error);
+
+// watch.c
+// Goes before each pass.
+silt_status watch_queue(struct pipeline *pipeline, silt_error *error);
+// Goes after each wait, and fails if the run has become unstable.
+silt_status watch_review(struct pipeline *pipeline, silt_error *error);
+void watch_release(struct pipeline *pipeline);
 
 // load.c
 // Writes a field to planes that are `stride` apart. With no `slots`, the rows go in order.

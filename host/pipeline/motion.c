@@ -24,6 +24,7 @@ static silt_status queue_batch(struct pipeline *pipeline, silt_error *error)
         // The first pass of a call only opens a step, so the second is the first to need a list.
         if (pass % spacing == (control->forces_due ? 0 : 1 % spacing))
             TRY(kernels_launch(pipeline, KERNEL_MEASURE_BOUNDS, KERNEL_LIST_NEIGHBORS, error));
+        TRY(watch_queue(pipeline, error));
         TRY(kernels_launch(pipeline, KERNEL_BEGIN_PASS, KERNEL_REAP, error));
     }
     return SILT_OK;
@@ -54,9 +55,7 @@ static silt_status wait_for_batch(struct pipeline *pipeline, silt_error *error)
     // A running mean in which the past counts as two rebuilds.
     const double interval = (2 * pipeline->steps_per_rebuild + steps) / (2.0 + rebuilds);
     pipeline->steps_per_rebuild = fmin(fmax(interval, 1), 4 * BATCH_STEPS);
-    if (control->lost != ABSENT)
-        return backend_unstable(error, pipeline->step, control->lost);
-    return SILT_OK;
+    return watch_review(pipeline, error);
 }
 
 static silt_status make_room(struct pipeline *pipeline, silt_error *error)

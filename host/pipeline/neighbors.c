@@ -129,7 +129,8 @@ void neighbors_assign(struct pipeline *pipeline, const struct particles *particl
                         &counts[size_class(pipeline, &stream->pool, stream->largest)]);
 
     struct constants *constants = &pipeline->constants;
-    const size_t row = round_up((size_t)fmin(neighbors_dense_row(pipeline->model), 256), ROW_MULTIPLE);
+    const size_t row =
+        round_up((size_t)fmin(neighbors_dense_row(pipeline->model), 256), ROW_MULTIPLE);
     constants->level_count = 0;
     uint32_t next[MOST_LEVELS + 1] = {0};
     const struct class_count *commonest = counts;

@@ -22,6 +22,7 @@ static void release(struct backend *backend)
 {
     struct pipeline *pipeline = (struct pipeline *)backend;
     view_close(pipeline, NULL);
+    watch_release(pipeline);
     for (int i = 0; i < KERNEL_COUNT; i++)
         kernel_release(&pipeline->kernels[i]);
     for (int i = 0; i < PROGRAM_COUNT; i++)

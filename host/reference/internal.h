@@ -47,6 +47,10 @@ struct reference {
 // cache.c
 silt_status cache_reference(struct backend *backend, struct cache *cache, silt_error *error);
 
+// watch.c: before a step, and in the middle of one once the list is up to date.
+silt_status watch_kicks(const struct reference *reference, silt_error *error);
+silt_status watch_jumps(const struct reference *reference, silt_error *error);
+
 // neighbors.c
 silt_status neighbors_start(struct reference *reference, silt_error *error);
 silt_status neighbors_update(struct reference *reference, silt_error *error);

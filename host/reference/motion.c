@@ -324,6 +324,7 @@ silt_status motion_step(struct reference *reference, silt_error *error)
     free(blocked);
     TRY(status);
     TRY(motion_evaluate(reference, true, error));
+    TRY(watch_jumps(reference, error));
     close_steps(reference, model_is_guided(model));
     return SILT_OK;
 }

@@ -22,8 +22,12 @@ static silt_status load(struct backend *backend, struct particles *particles, in
 
 static silt_status advance(struct backend *backend, int64_t steps, silt_error *error)
 {
-    for (int64_t step = 0; step < steps; step++)
-        TRY(motion_step((struct reference *)backend, error));
+    struct reference *reference = (struct reference *)backend;
+    for (int64_t step = 0; step < steps; step++) {
+        backend->failed_step = reference->step;
+        TRY(watch_kicks(reference, error));
+        TRY(motion_step(reference, error));
+    }
     return SILT_OK;
 }
 

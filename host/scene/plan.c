@@ -7,6 +7,8 @@
 #include "scene/schema.h"
 #include "scene/stages.h"
 
+static const double RUNAWAY_FACTOR = 8;
+
 // First of all, since a newer scene may well have keys that are unknown here.
 static silt_status check_version(const tree *root, silt_error *error)
 {
@@ -63,9 +65,23 @@ static silt_status relax_batches(const struct description *scene, struct plan *p
     plan->model.relaxes_overlaps = scene->relax_overlaps;
     for (const struct batch *batch = plan->batches; batch < plan->batches + plan->batch_count;
          batch++)
-        if (!batch->clear)
+        if (!batch->clear && !batch->streamed)
             TRY(overlap_relax(&plan->model, batch->at, &batch->particles, 0, error));
     return SILT_OK;
+}
+
+// A sound step changes a speed by a small part of the fastest impact's. Nothing bounds what an
+// attractor or a custom force can give.
+static void prepare_watch(const struct description *scene, struct plan *plan, double safe_step)
+{
+    struct model *model = &plan->model;
+    const double steady = vector_length(model->gravity) + plan->driven_acceleration;
+    model->runaway_kick = toolkit_has(&model->toolkit, FORCES(ATTRACTOR) | FORCES(CUSTOM))
+                              ? INFINITY
+                              : RUNAWAY_FACTOR * (plan->top_speed + steady * model->dt);
+    plan->safe_step = safe_step;
+    plan->length_in_steps = given(scene->time.steps);
+    plan->frames_in_steps = given(scene->time.frame_every);
 }
 
 static silt_status compile(const silt_scene *source, struct description *scene, struct plan *plan,
@@ -92,6 +108,7 @@ static silt_status compile(const silt_scene *source, struct description *scene, 
     TRY(timing_compile(scene, plan, safe_step, error));
     TRY(streams_compile(scene, plan, error));
     advice_give(scene, plan);
+    prepare_watch(scene, plan, safe_step);
 
     struct text text = {0};
     schema_write(&SCENE_BLOCK, scene, &text);
@@ -119,6 +136,9 @@ silt_status plan_compile(const silt_scene *scene, struct plan *plan, silt_error 
 silt_status plan_copy(const struct plan *plan, struct plan *copy, silt_error *error)
 {
     copy->model = plan->model;
+    copy->safe_step = plan->safe_step;
+    copy->length_in_steps = plan->length_in_steps;
+    copy->frames_in_steps = plan->frames_in_steps;
     copy->shelf = shelf_share(plan->shelf);
     copy->text = strdup(plan->text);
     copy->inputs = strdup(plan->inputs);

@@ -19,6 +19,11 @@ struct plan {
     double driven_speed;
     double driven_acceleration;
 
+    double top_speed;     // that any impact can have
+    double safe_step;     // what `dt: auto` starts from
+    bool length_in_steps; // rather than in time
+    bool frames_in_steps;
+
     char *text;     // the resolved scene
     char *inputs;   // the checksums of the files that it reads
     tree *warnings; // a list of texts

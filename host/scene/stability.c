@@ -28,8 +28,7 @@ static silt_status check_exchange(const struct description *scene, const struct 
 }
 
 static silt_status check_overlaps(const struct description *scene, const struct plan *plan,
-                                  const struct batch *batch, struct extremes *most,
-                                  silt_error *error)
+                                  struct batch *batch, struct extremes *most, silt_error *error)
 {
     const tree *emitters = document_key(scene->node, "emitters");
     const tree *node = batch->at > 0 ? emitters->children[batch->emitter] : emitters;
@@ -48,6 +47,7 @@ static silt_status check_overlaps(const struct description *scene, const struct 
         return REJECT(node, error, "%s", description.message);
     if (overlap == OVERLAP_DEEP)
         document_warn(plan->warnings, node, "%s", description.message);
+    batch->crowded = buried || overlap == OVERLAP_DEEP;
     most->compression = fmax(most->compression, pow(closest.ratio, -6));
     return SILT_OK;
 }
@@ -161,5 +161,6 @@ silt_status stability_compile(struct description *scene, struct plan *plan, doub
     }
     rate = hypot(rate, driven_rate); // springs and contacts can act on one particle
     *safe_step = rate > 0 ? 1 / rate : INFINITY;
+    plan->top_speed = sqrt(most.squared_speed);
     return SILT_OK;
 }

@@ -52,6 +52,7 @@ struct checkpoint {
     char *path;
     int64_t file; // HDF5's handle
     struct seal seal;
+    bool damaged; // is why it could not be opened
     struct text scene;
     struct text inputs;
     struct extras counters;

@@ -73,6 +73,7 @@ static silt_status read_head(struct checkpoint *checkpoint, silt_error *error)
     const hid_t file = checkpoint->file;
     const char *path = checkpoint->path;
     int version = 0;
+    checkpoint->damaged = file < 0;
     if (file < 0)
         return FAIL(error, SILT_BAD_INPUT, "%s is cut short, or is not an HDF5 file", path);
     if (reading_parameter(file, "format_version", H5T_NATIVE_INT, &version) &&
@@ -82,7 +83,8 @@ static silt_status read_head(struct checkpoint *checkpoint, silt_error *error)
                     version, CHECKPOINT_VERSION);
     if (version < 1 || H5Lexists(file, "checkpoint", H5P_DEFAULT) <= 0)
         return FAIL(error, SILT_BAD_INPUT, "%s is an HDF5 file, but not a silt checkpoint", path);
-    if (!checkpoint->seal.present)
+    checkpoint->damaged = !checkpoint->seal.present;
+    if (checkpoint->damaged)
         return FAIL(error, SILT_BAD_INPUT,
                     "%s is damaged: it has lost its checksum, so it was cut short or edited", path);
     int64_t unstable = 0;
@@ -102,8 +104,9 @@ silt_status checkpoint_open(const char *path, struct checkpoint *checkpoint, sil
     checkpoint->path = strdup(path);
     if (!checkpoint->path)
         return FAIL_MEMORY(error);
-    TRY(seal_read(path, true, &checkpoint->seal, error));
-    silt_status status = SILT_OK;
+    silt_status status = seal_read(path, true, &checkpoint->seal, error);
+    checkpoint->damaged = status != SILT_OK && checkpoint->seal.present;
+    TRY(status);
     H5E_BEGIN_TRY
     {
         checkpoint->file = reading_open_file(path);

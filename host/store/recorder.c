@@ -13,6 +13,7 @@
 struct recorder {
     const char *folder;
     struct provenance provenance;
+    char device[256]; // its back end may be freed first
     struct lock lock;
     struct table table;
     int64_t frame_count;
@@ -84,6 +85,8 @@ silt_status recorder_open(const char *folder, const struct provenance *provenanc
         return FAIL_MEMORY(error);
     (*recorder)->folder = folder;
     (*recorder)->provenance = *provenance;
+    snprintf((*recorder)->device, sizeof(*recorder)->device, "%s", provenance->device);
+    (*recorder)->provenance.device = (*recorder)->device;
     (*recorder)->last_frame_step = -1;
     TRY(folder_create(folder, error));
     return lock_take(&(*recorder)->lock, folder, error);

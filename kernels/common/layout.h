@@ -8,6 +8,7 @@
 #pragma once
 
 #include "common/fields.h"
+#include "common/watch.h"
 
 #ifdef __OPENCL_C_VERSION__
 #define uint32_t uint
@@ -130,12 +131,13 @@ struct constants {
     float cutoff;
     float list_range; // the longest range of any law, over the sum of two radii
     float skin;
-    float shared_sigma;   // when all grains are of one size
-    float shared_epsilon; // when all are of one strength
-    float force_shift;    // the pair force at the cutoff, over ε/σ; 0 for a plain cut
-    float energy_shift;   // the energy there, over ε
-    float damping_ramp;   // 1 / (cutoff - touching), in σ
-    float linear_drag;    // convert airresist to device units
+    float shared_sigma;    // when all grains are of one size
+    float shared_epsilon;  // when all are of one strength
+    float force_shift;     // the pair force at the cutoff, over ε/σ; 0 for a plain cut
+    float energy_shift;    // the energy there, over ε
+    float runaway_squared; // of the model's runaway_kick
+    float damping_ramp;    // 1 / (cutoff - touching), in σ
+    float linear_drag;     // convert airresist to device units
     float quadratic_drag;
     uint32_t drag_ignores_mass;
     uint32_t collider_count;
@@ -230,6 +232,16 @@ struct grid {
     uint32_t sheet_bits;
 };
 
+// The watch for instability. An id or a slot is held as its complement, so that 0 is none.
+struct watch {
+    uint32_t hasty;  // some grain has moved far enough to jump through another
+    uint32_t queued; // the host queues the kernels that look for that; until then, passes wait
+    uint32_t kicked; // an id
+    uint32_t jumper; // a slot
+    uint32_t jumped; // an id
+    uint32_t fliers[WATCHED_FLIERS];
+};
+
 // What the device decides for itself, so that the host can queue many steps without waiting. No
 // kernel both reads and writes a member, except those that run as a single work-item.
 struct control {
@@ -268,4 +280,5 @@ struct control {
     float window_quantum[3];
     float margin; // covers the rounding to those quanta
     struct grid grids[MOST_LEVELS];
+    struct watch watch;
 };

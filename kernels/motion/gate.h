@@ -24,8 +24,9 @@ KERNEL(begin_pass)
         control->mid_step = control->closing;
         control->forces_due = control->setting = control->full = 1;
     }
-    const bool running =
-        !control->stale && !control->full && !control->admitting && control->lost == ABSENT;
+    const bool running = !control->stale && !control->full && !control->admitting &&
+                         control->lost == ABSENT &&
+                         (control->watch.queued || !control->watch.hasty);
     control->evaluating = running && control->forces_due;
     control->closing = running && control->mid_step;
     control->opening = running && control->steps_left > 0;
@@ -33,7 +34,7 @@ KERNEL(begin_pass)
     control->locating = control->evaluating && control->moved;
     control->moved &= !control->evaluating;
     if (running) {
-        control->setting = 0;
+        control->setting = control->watch.hasty = 0;
         control->step += control->closing;
         control->steps_left -= control->opening;
         control->forces_due = control->mid_step = control->opening;

@@ -6,6 +6,7 @@
 #include "motion/guide.h"
 #include "motion/integrate.h"
 #include "motion/position.h"
+#include "motion/watch.h"
 
 // The lanes that may have come within range of a grain that is not in their list.
 INLINE mask outran_list(constant struct constants *c, global uint *state, global uint *work, uint i,
@@ -114,6 +115,7 @@ KERNEL(advance)
                 sound &= move_along(c, state, i, axis, move[axis], dither);
             if (PAIRS && i < c->paired_count)
                 stale |= any_lane(paired & outran_list(c, state, work, i, move));
+            watch_step(c, control, state, i, impulse, move);
         }
         UNROLLED
         for (int axis = 0; axis < 3; axis++)

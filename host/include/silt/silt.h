@@ -30,7 +30,7 @@ typedef enum silt_status {
     SILT_OK = 0,
     SILT_BAD_INPUT = 2,    /* a bad argument, scene or input file */
     SILT_DEVICE_ERROR = 3, /* no such device, or it failed */
-    SILT_UNSTABLE = 4,     /* the motion is no longer finite */
+    SILT_UNSTABLE = 4,     /* the time step is too long for the motion */
     SILT_WRITE_ERROR = 5,
     SILT_NO_MEMORY = 6,
     SILT_STOPPED = 7 /* the progress callback asked to stop */
