@@ -437,6 +437,44 @@ static void a_cut_along_a_trays_floor_leaves_no_skin(void **state)
     mesh_free(&mesh);
 }
 
+// Of 4 × 4 × 4 cubes, those that chance keeps. Some meet only along an edge.
+static struct mesh cubes(uint64_t *random)
+{
+    bool kept[6 * 6 * 6] = {false};
+    for (int k = 0; k < 64; k++)
+        kept[43 + k % 4 + k / 4 % 4 * 6 + k / 16 * 36] = draw(random, 0, 1) < 0.6;
+    struct mesh mesh = {0};
+    for (int k = 0; k < 6 * 6 * 6; k++) {
+        const int place[3] = {k % 6, k / 6 % 6, k / 36}, steps[6] = {-1, 1, -6, 6, -36, 36};
+        struct mesh cube = box(1, 1, 1);
+        mesh_transform(&cube, UNTURNED, (const double[3]){place[0], place[1], place[2]});
+        cube.triangle_count = 0;
+        for (int face = 0; kept[k] && face < 6; face++) {
+            if (!kept[k + steps[face]]) {
+                memmove(&cube.triangles[3 * cube.triangle_count], &cube.triangles[6 * face],
+                        sizeof(uint32_t[6]));
+                cube.triangle_count += 2;
+            }
+        }
+        mesh = joined(mesh, cube, 0, false);
+    }
+    succeed(mesh_weld(&mesh, &error));
+    return mesh;
+}
+
+static void faces_that_touch_themselves_are_filled_without_folds(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < seeds(4); seed++) {
+        struct mesh mesh = cubes(&(uint64_t){seed});
+        double sites[3 * 3];
+        succeed(voronoi_sites(&mesh, seed, 3, sites, &error));
+        struct voronoi cells = cut(&mesh, 3, sites, 1e-5);
+        voronoi_free(&cells);
+        mesh_free(&mesh);
+    }
+}
+
 // Inside a Poisson pattern, a cell has 2 + 48 π² / 35 = 15.54 faces on average (Meijering, 1953).
 static void many_random_cells_have_meijerings_number_of_faces(void **state)
 {
@@ -488,6 +526,7 @@ int main(void)
         cmocka_unit_test(a_lattice_cuts_bricks_that_share_faces_and_not_edges),
         cmocka_unit_test(a_cell_across_a_hole_falls_into_parts),
         cmocka_unit_test(a_cut_along_a_trays_floor_leaves_no_skin),
+        cmocka_unit_test(faces_that_touch_themselves_are_filled_without_folds),
         cmocka_unit_test(many_random_cells_have_meijerings_number_of_faces),
 #else
         cmocka_unit_test(a_build_without_qhull_says_so),

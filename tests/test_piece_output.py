@@ -238,7 +238,8 @@ def test_a_pieces_vertices_have_its_number_and_their_own_velocities(out, tmp_pat
     for index, item in enumerate(moving(0)):
         own = rows[rows[:, 6] == index]
         assert_allclose(own[:, :3], corners(item))
-        assert_allclose(own[:, 3:6], [1, 2, 3] + np.cross([0, 0, 2], own[:, :3] - item["position"]))
+        turning = np.cross(item["angular_velocity"], own[:, :3] - item["position"])
+        assert_allclose(own[:, 3:6], turning + item["velocity"])
 
 
 def test_analysis_measures_the_mud_alone(out, tmp_path):

@@ -80,6 +80,7 @@ static bool find_limit(const struct inset *inset, double depth, const double poi
 {
     if (inset->plane_count) {
         double highest = -depth;
+        *limit = inset->planes[0];
         for (int k = 0; k < inset->plane_count; k++) {
             const double height = height_above(&inset->planes[k], point);
             if (height > highest) {

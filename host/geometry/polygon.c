@@ -91,6 +91,12 @@ static double squared_gap(const struct corner *a, const struct corner *b)
     return (b->x - a->x) * (b->x - a->x) + (b->y - a->y) * (b->y - a->y);
 }
 
+// A bridge's ends are there twice, and so is a point where an outline touches itself.
+static bool coincide(const struct polygon *polygon, const struct corner *a, const struct corner *b)
+{
+    return squared_gap(a, b) <= polygon->noise * polygon->noise;
+}
+
 // 1 on the left, -1 on the right, and 0 on the line.
 static int side_of(const struct polygon *polygon, const struct corner *a, const struct corner *b,
                    const struct corner *c)
@@ -128,14 +134,28 @@ static bool opens_towards(const struct polygon *polygon, const struct corner *co
     return turn(corner->previous, corner, corner->next) > 0 ? before && after : before || after;
 }
 
+// Where loops touch, each corner must turn so that no other's side starts within it.
+static void untangle(struct polygon *polygon)
+{
+    for (struct corner *a = polygon->corners; a < polygon->corners + polygon->count; a++) {
+        for (struct corner *b = polygon->corners; b < a; b++) {
+            if (coincide(polygon, a, b) && opens_towards(polygon, a, b->next)) {
+                struct corner *next = a->next;
+                join(a, b->next);
+                join(b, next);
+            }
+        }
+    }
+}
+
 static bool in_sight(const struct polygon *polygon, const struct corner *a, const struct corner *b)
 {
     if (!opens_towards(polygon, a, b) || !opens_towards(polygon, b, a))
         return false;
     for (const struct corner *c = polygon->corners; c < polygon->corners + polygon->count; c++) {
         const struct corner *d = c->next;
-        if (c->vertex == a->vertex || c->vertex == b->vertex || d->vertex == a->vertex ||
-            d->vertex == b->vertex)
+        if (coincide(polygon, c, a) || coincide(polygon, c, b) || coincide(polygon, d, a) ||
+            coincide(polygon, d, b))
             continue;
         if (side_of(polygon, a, b, c) != side_of(polygon, a, b, d) &&
             side_of(polygon, c, d, a) != side_of(polygon, c, d, b))
@@ -178,9 +198,9 @@ static void judge_ear(const struct polygon *polygon, struct corner *b)
     if (side_of(polygon, c, a, b) <= 0)
         return;
     for (const struct corner *other = c->next; other != a; other = other->next)
-        if (other->vertex != a->vertex && other->vertex != b->vertex &&
-            other->vertex != c->vertex && side_of(polygon, c, a, other) >= 0 &&
-            side_of(polygon, a, b, other) >= 0 && side_of(polygon, b, c, other) >= 0)
+        if (side_of(polygon, c, a, other) >= 0 && side_of(polygon, a, b, other) >= 0 &&
+            side_of(polygon, b, c, other) >= 0 && !coincide(polygon, other, a) &&
+            !coincide(polygon, other, b) && !coincide(polygon, other, c))
             return;
     b->quality = turn(a, b, c) / (squared_gap(a, b) + squared_gap(b, c) + squared_gap(c, a));
 }
@@ -239,6 +259,7 @@ void polygon_fill(struct polygon_side *sides, size_t count, double noise, struct
     }
     link_corners(&polygon, sides);
     flatten(&polygon, sides);
+    untangle(&polygon);
     tell_holes(&polygon);
     while (bridge_a_hole(&polygon))
         continue;

@@ -392,9 +392,10 @@ silt_status voronoi_cut(const struct mesh *mesh, size_t site_count, const double
     for (int axis = 0; axis < 3; axis++)
         cutting.center[axis] = (low[axis] + high[axis]) / 2;
     silt_status status = choose_sites(&cutting, site_count, sites, error);
+    struct delaunay neighbors = {0};
     if (status == SILT_OK)
-        status = delaunay_find(cutting.count, cutting.sites, cutting.size / 2, &cutting.neighbors,
-                               error);
+        status = delaunay_find(cutting.count, cutting.sites, cutting.size / 2, &neighbors, error);
+    cutting.neighbors = neighbors;
     if (status == SILT_OK)
         status = sort_neighbors(&cutting, error);
     if (status == SILT_OK)

@@ -100,7 +100,8 @@ static void read_shapes(struct request *request, size_t count)
         read_list(request, "/shapes/vertex_count", "/shapes/vertices", count, 3),
         read_list(request, "/shapes/triangle_count", "/shapes/triangles", count, 3),
         read_list(request, "/shapes/grain_count", "/shapes/grains", count, 4)};
-    for (size_t s = 0; s < count && request->status == SILT_OK; s++) {
+    const bool read = lists[0].lengths && lists[1].lengths && lists[2].lengths;
+    for (size_t s = 0; read && s < count && request->status == SILT_OK; s++) {
         if (s == pieces->shape_count) {
             pieces->shapes[pieces->shape_count++] = (struct stored_shape){0};
             fill_shape(request, lists, s, &pieces->shapes[s]);
