@@ -10,6 +10,7 @@ import pytest
 import vtk
 import yaml
 from conftest import FULL, ROOT, report, silt
+from made_frames import write_frame
 from vtk.util.numpy_support import numpy_to_vtk
 
 # Written by LAMMPS, from one run of three spheres in a tilted, periodic box.
@@ -256,6 +257,36 @@ def test_a_frame_born_later_keeps_its_bonds_after_other_grains(cracked, out):
     scene["emitters"].append({"type": "points", "material": "clay", "points": [{"P": [0, 0, 50]}]})
     run(out, scene)
     assert np.array_equal(read(out)["bonds"], read(cracked)["bonds"] + 1)
+
+
+def test_a_preset_keeps_its_scale_and_dust_stays_dust(out, tmp_path):
+    scene = STILL | yaml.safe_load("""
+        time: {duration: 0.12, fps: 5}
+        materials:
+          mud: {preset: mud, cohesion: {wet: 99}, water: {drying_starts: 0, drying_time: 0.1}}
+        emitters: [{type: clump, count: 60, drops: 2}]
+        erosion: {at: 0.1, rounds: 1, least_bonds: 6}
+    """)
+    run(tmp_path / "first", scene)
+    run(
+        out,
+        starting_from(
+            tmp_path / "first", {"silt": 1, "time": {"steps": 0}, "materials": scene["materials"]}
+        ),
+    )
+    expected, actual = (report("info", run)["observables"] for run in (tmp_path / "first", out))
+    assert expected["dust_count"] > 10
+    for name in ("dust_count", "bond_count", "potential_energy"):
+        assert actual[name] == pytest.approx(expected[name], rel=1e-9)
+
+
+def test_pieces_and_springs_are_left_out_with_a_warning(out, tmp_path):
+    links = {"connectivity/bonds": [[1, 3]], "connectivity/springs": [[1, 3]]}
+    write_frame(tmp_path / "first", 3 * np.arange(12), extras=links, piece=[0, -1, 1, -1])
+    warnings = run(out, starting_from(tmp_path / "first"))
+    assert "pieces, with their 2 grains, are left out" in warnings
+    assert "'springs' is left out" in warnings
+    assert list(read(out)["position"][:, 0]) == [9, 27]
 
 
 def test_a_damaged_frame_is_refused_with_the_cause(cracked, tmp_path):

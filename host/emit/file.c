@@ -42,7 +42,7 @@ static silt_status check_range(const struct source *source, silt_error *error)
     const struct particles *particles = source->particles;
     for (int field = 0; field < FIELD_COUNT; field++)
         for (size_t k = 0; k < particles->count * (size_t)particles->width[field]; k++)
-            if (isinf(particles->values[field][k]) && !isinf(FIELDS[field].fallback[0]))
+            if (isinf(particles->values[field][k]))
                 return REJECT(document_key(source->emitter->node, "scale"), error,
                               "the %s of row %zu is out of range", FIELDS[field].name,
                               k / (size_t)particles->width[field] + 1);
@@ -69,6 +69,18 @@ static void compare_boxes(const struct source *source, struct space box)
                       "the file's box is periodic (%s), and the scene's `domain` does not match it",
                       spans.data);
     text_free(&spans);
+}
+
+// A preset would otherwise scale to all that the earlier run left, and be another mud.
+static void inherit_length_scales(const struct source *source, const struct import *import)
+{
+    const struct items *materials = &source->emission->scene->materials;
+    for (size_t k = 0; k < materials->count; k++) {
+        struct material *material = (struct material *)materials->items +
+                                    (import->materials ? k : (size_t)source->emitter->species);
+        if (import->length_scales[k] > 0 && material->preset >= 0 && !given(material->length_scale))
+            material->length_scale = import->length_scales[k] * source->emitter->file.scale;
+    }
 }
 
 // An emitter of one material has this among its attributes.
@@ -115,6 +127,7 @@ silt_status file_emit(const struct source *source, silt_error *error)
         document_warn(source->emission->warnings, emitter->node,
                       "the file has several species, and all become the scene's one material; name "
                       "it in `material` if that is meant");
+    inherit_length_scales(source, &import);
     compare_boxes(source, import.box);
     if (import.box_tilted && model_is_periodic(source->emission->model))
         document_warn(source->emission->warnings, document_key(emitter->node, "path"),

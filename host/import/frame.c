@@ -1,11 +1,12 @@
 // Reads a silt frame as particles, with their bonds and what they remember of their past.
 #include "base/memory.h"
+#include "base/number.h"
 #include "import/formats.h"
 #include "import/rows.h"
 #include "scene/document.h"
 #include "store/folder.h"
 #include "store/heritage.h"
-#include "store/snapshot.h"
+#include "store/links.h"
 
 struct reader {
     struct import *import;
@@ -46,21 +47,81 @@ static silt_status add_columns(struct reader *reader)
     return rows_begin(&reader->rows);
 }
 
+// Its entry in the earlier scene, or NULL.
+static const tree *material_of(const struct reader *reader, double species)
+{
+    const tree *materials = tree_find(reader->scene, "materials");
+    const bool listed = materials && materials->kind == SILT_MAP && species >= 0 &&
+                        species < (double)materials->count;
+    return listed ? materials->children[(size_t)species] : NULL;
+}
+
 // By name, since the new scene may list its materials in another order.
 static silt_status put_species(struct reader *reader, double number)
 {
-    const tree *materials = tree_find(reader->scene, "materials");
-    struct rows *rows = &reader->rows;
-    if (!materials || materials->kind != SILT_MAP ||
-        !(number >= 0 && number < (double)materials->count))
-        return rows_give_species(rows, rows->count, span_of(""), number);
-    const char *name = materials->children[(size_t)number]->name;
-    if (text_index(name, reader->import->materials) < 0)
+    const tree *material = material_of(reader, number);
+    if (material && text_index(material->name, reader->import->materials) < 0)
         return REFUSE(&reader->input,
                       "it is of the material '%s', which this scene lacks; add that, or give the "
                       "emitter a `material` for all",
-                      name);
-    return rows_give_species(rows, rows->count, span_of(name), number);
+                      material->name);
+    return rows_give_species(&reader->rows, reader->rows.count,
+                             span_of(material ? material->name : ""), number);
+}
+
+static void note_length_scales(const struct reader *reader)
+{
+    struct import *import = reader->import;
+    const struct column *species = snapshot_column(&reader->snapshot, "species");
+    for (size_t i = 0; i < import->particles->count; i++) {
+        if (i > 0 && (!species || species->values[i] == species->values[i - 1]))
+            continue;
+        const tree *node =
+            tree_find(material_of(reader, species ? species->values[i] : 0), "length_scale");
+        double *longest =
+            &import->length_scales[(size_t)*particles_get(import->particles, FIELD_SPECIES, i)];
+        double scale = 0;
+        if (node && node->text && number_parse(node->text, &scale))
+            *longest = fmax(*longest, scale);
+    }
+}
+
+// A rigid piece's grains are only its surface.
+static void drop_pieces(struct reader *reader)
+{
+    struct snapshot *snapshot = &reader->snapshot;
+    const struct column *pieces = snapshot_column(snapshot, "piece");
+    size_t kept = 0;
+    for (size_t i = 0; pieces && i < snapshot->count; i++) {
+        if (pieces->values[i] >= 0)
+            continue;
+        for (const struct column *column = snapshot->columns;
+             column < snapshot->columns + snapshot->column_count; column++)
+            memmove(column->values + kept * (size_t)column->width,
+                    column->values + i * (size_t)column->width,
+                    (size_t)column->width * sizeof *column->values);
+        kept++;
+    }
+    if (!pieces || kept == snapshot->count)
+        return;
+    input_warn(&reader->input, "its rigid pieces, with their %zu grains, are left out",
+               snapshot->count - kept);
+    snapshot->count = kept;
+}
+
+static silt_status warn_of_links(struct reader *reader)
+{
+    struct links links = {0};
+    struct leftovers others = {0};
+    const silt_status status =
+        links_read(reader->path.data, &reader->snapshot, &links, reader->import->error);
+    for (size_t k = 0; k < links.set_count && status == SILT_OK; k++)
+        if (links.sets[k].count && strcmp(links.sets[k].name, "bonds") != 0)
+            leftovers_add(&others, span_of(links.sets[k].name));
+    leftovers_report(&others, &reader->input, "list", "is left out: of links, only bonds are read",
+                     "are left out: of links, only bonds are read");
+    links_free(&links);
+    return status;
 }
 
 static silt_status check_history(const struct reader *reader, size_t row)
@@ -213,15 +274,18 @@ static silt_status open_frame(struct reader *reader)
     TRY(snapshot_read(reader->path.data, NULL, &reader->snapshot, import->error));
     TRY(heritage_read(reader->path.data, &reader->heritage, import->error));
     import->box = reader->snapshot.space;
-    if (!import->materials || !reader->heritage.scene)
+    if (!reader->heritage.scene)
         return SILT_OK;
-    return document_parse(reader->heritage.scene, (struct origin){reader->path.data},
-                          &reader->scene, import->error);
+    const silt_status status = document_parse(
+        reader->heritage.scene, (struct origin){reader->path.data}, &reader->scene, import->error);
+    return import->materials ? status : SILT_OK; // only their names cannot be done without
 }
 
 static silt_status read_frame(struct reader *reader)
 {
     TRY(open_frame(reader));
+    drop_pieces(reader);
+    TRY(warn_of_links(reader));
     TRY(add_columns(reader));
     reader->input.unit = "row";
     for (size_t row = 0; row < reader->snapshot.count; row++)
@@ -232,6 +296,7 @@ static silt_status read_frame(struct reader *reader)
     if (reader->heritage.bond_ids)
         TRY(add_bonds(reader));
     warn_of_cells(reader);
+    note_length_scales(reader);
     return settle_phases(reader);
 }
 

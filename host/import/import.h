@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/tree.h"
 #include "geometry/space.h"
+#include "model/obstacle.h"
 #include "model/particles.h"
 
 // One reading. Zero it, and set the first group; all is borrowed.
@@ -21,6 +22,8 @@ struct import {
     bool several_species;
     struct space box; // as far as the file says that it repeats
     bool box_tilted;
+    // What a frame's presets were scaled to, or 0: by species, or with no `materials` in the first.
+    double length_scales[MOST_MATERIALS];
 };
 
 // Tells the format by the content. A silt frame also gives bonds, and the fields that record a

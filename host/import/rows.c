@@ -158,14 +158,19 @@ silt_status rows_give_species(struct rows *rows, size_t row, struct span label, 
     return SILT_BAD_INPUT;
 }
 
+// Frames and exports mark a particle that has no dragshape, or no limit, with -1.
+static bool means_none(const struct field_info *info, double value)
+{
+    return value < 0 && value == info->fallback[0] && !bounds_hold(info->bounds, value);
+}
+
 static silt_status check_value(const struct rows *rows, size_t column, double value)
 {
     const int field = rows->targets[column].field;
     const struct field_info *info = info_of(field);
     const bool whole = info->traits & TRAIT_INTEGER;
-    const bool none = info->fallback[0] < 0 && value == info->fallback[0];
     if (isfinite(value) && (!whole || value == floor(value)) &&
-        (none || bounds_hold(info->bounds, value)))
+        (means_none(info, value) || bounds_hold(info->bounds, value)))
         return SILT_OK;
     return REFUSE(rows->input, "column %zu (%s): expected a %snumber%s, but found '%s'", column + 1,
                   info->name, whole ? "whole " : "", bounds_describe(info->bounds).words,
@@ -176,8 +181,10 @@ static inline silt_status store(struct rows *rows, size_t column, double value)
 {
     const struct target target = rows->targets[column];
     const struct field_info *info = info_of(target.field);
-    if (info->bounds.kind != BOUNDS_ANY || info->traits & TRAIT_INTEGER || !isfinite(value))
+    if (info->bounds.kind != BOUNDS_ANY || info->traits & TRAIT_INTEGER || !isfinite(value)) {
         TRY(check_value(rows, column, value));
+        value = means_none(info, value) ? NAN : value;
+    }
     double *row = target.field < FIELD_COUNT ? own(rows, target.field) : extra(rows, target.field);
     row[target.component] = value;
     return SILT_OK;
@@ -191,14 +198,10 @@ silt_status rows_put(struct rows *rows, size_t column, double value)
     return field < 0 ? SILT_OK : store(rows, column, value);
 }
 
-// Frames and exports mark a particle that has none with -1.
 static silt_status check_dragshape(const struct rows *rows)
 {
-    double *shape = own(rows, FIELD_DRAGSHAPE);
-    const int marks = (shape[0] < 0) + (shape[1] < 0) + (shape[2] < 0);
-    if (marks == 3)
-        shape[0] = shape[1] = shape[2] = NAN;
-    else if (marks)
+    const double *shape = own(rows, FIELD_DRAGSHAPE);
+    if (!isnan(shape[0]) != !isnan(shape[1]) || !isnan(shape[0]) != !isnan(shape[2]))
         return REFUSE(rows->input, "a dragshape's parts must be at least 0, or all -1 for none");
     return SILT_OK;
 }
@@ -238,6 +241,17 @@ silt_status rows_close(struct rows *rows)
     return SILT_OK;
 }
 
+// Spreadsheets and XYZ write a switch as a word.
+static silt_status read_cell(struct input *input, size_t index, const struct field_info *info,
+                             double *value)
+{
+    static const char *const words[] = {"false", "true", "F", "T", NULL};
+    const bool is_switch = info->traits & TRAIT_INTEGER && info->bounds.high == 1;
+    const int word = is_switch ? span_index(input->cells[index], words) : -1;
+    *value = word % 2;
+    return word >= 0 ? SILT_OK : input_number(input, index, info->name, value);
+}
+
 silt_status rows_add_cells(struct rows *rows)
 {
     struct input *input = rows->input;
@@ -253,7 +267,7 @@ silt_status rows_add_cells(struct rows *rows)
             const bool numbered = number_parse_part(label.start, label.length, &value);
             TRY(rows_give_species(rows, rows->count, label, numbered ? value : NAN));
         } else if (field >= 0) {
-            TRY(input_number(input, i, info_of(field)->name, &value));
+            TRY(read_cell(input, i, info_of(field), &value));
             TRY(store(rows, i, value));
         }
     }

@@ -13,7 +13,7 @@ static void check_particles(const struct import *import, size_t size)
     const struct particles *particles = import->particles;
     fuzz_require(particles->count <= size && particles->values[FIELD_POSITION], "rows have places");
     for (int field = 0; field < FIELD_COUNT; field++) {
-        const bool optional = field == FIELD_RADIUS || field == FIELD_DRAGSHAPE ||
+        const bool optional = field == FIELD_RADIUS || FIELDS[field].fallback[0] < 0 ||
                               field == FIELD_VELOCITY || field == FIELD_TARGETV;
         for (size_t k = 0; k < particles->count * (size_t)particles->width[field]; k++) {
             const double value = particles->values[field][k];
