@@ -195,6 +195,19 @@ static void what_is_left_out_draws_a_warning(void **state)
     assert_string_equal(complaints(SILT_OK, SCENE, save("a", CLEAN[2])), "");
 }
 
+static void a_switch_can_be_a_word_and_a_limit_can_be_none(void **state)
+{
+    (void)state;
+    silt_simulation *simulation =
+        start(&ON_REFERENCE, TIME "emitters: [{type: file, path: %s, radius: 1, life: 7}]",
+              save("a", "x,y,z,stopped,life\n0,0,0,TRUE,-1\n9,0,0,F,2\n0,9,0,1,3\n"));
+    assert_values(simulation, "stopped", 1, 0, 1);
+    assert_values(simulation, "life", 7, 2, 3);
+    silt_simulation_free(simulation);
+    assert_contains(complaints(SILT_BAD_INPUT, SCENE, save("a", "x,y,z,life\n0,0,0,-2\n")),
+                    "a:2: column 4 (life): expected a number of at least 0");
+}
+
 #define FRAME_SCENE TIME "emitters: [{type: file, path: %s, frame: %d}]"
 
 static void a_frame_is_chosen_from_either_end(void **state)
@@ -354,6 +367,7 @@ int main(void)
         cmocka_unit_test(every_format_reads_the_same_however_it_is_saved),
         cmocka_unit_test(mistakes_are_named_with_their_line),
         cmocka_unit_test(what_is_left_out_draws_a_warning),
+        cmocka_unit_test(a_switch_can_be_a_word_and_a_limit_can_be_none),
         cmocka_unit_test(a_frame_is_chosen_from_either_end),
         cmocka_unit_test(a_file_can_give_each_particles_material),
         cmocka_unit_test(a_table_gives_the_columns_that_are_asked_for),

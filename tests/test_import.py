@@ -49,6 +49,10 @@ def random_scene(random):
         "airresist": random.uniform,
         "targetv": lambda: random.normal(size=3),
         "dragexp": lambda: random.uniform(1, 2),
+        "life": lambda: random.uniform(1, 2),
+        "age": random.uniform,
+        "speedmax": lambda: random.uniform(9, 99) * size,
+        "stopped": lambda: random.integers(2),
         "dragshape": lambda: random.uniform(size=3),
     }
     used = [name for name in choices if random.random() < 0.7]

@@ -47,7 +47,8 @@ void transform_points(struct snapshot *points, const struct export_settings *set
         const int field = field_find(column->name, TRAIT_OUTPUT);
         const double factor = field < 0 ? 1 : pow(settings->scale, FIELDS[field].dimension.length);
         for (size_t k = 0; factor != 1 && k < points->count * (size_t)column->width; k++)
-            column->values[k] *= factor;
+            if (bounds_hold(FIELDS[field].bounds, column->values[k])) // -1 for no limit stays -1
+                column->values[k] *= factor;
         if (is_y_up(settings))
             turn_column(points, column);
     }

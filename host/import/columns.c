@@ -30,21 +30,28 @@ static int match(struct span name, const char *prefix, int width)
     return component < width ? component : -1;
 }
 
+static int match_field(struct span name, enum field field)
+{
+    const struct field_info *info = &FIELDS[field];
+    if (field == FIELD_POSITION && name.length == 1)
+        return match(name, "", info->width);
+    const int component = match(name, info->name, info->width);
+    return component < 0 ? match(name, info->alias, info->width) : component;
+}
+
+bool column_is_coordinate(struct span name)
+{
+    return match_field(name, FIELD_POSITION) >= 0;
+}
+
 struct target column_named(struct span name)
 {
-    if (name.length == 1 && match(name, "", 3) >= 0)
-        return (struct target){FIELD_POSITION, match(name, "", 3)};
     if (match(name, "image", 3) >= 0)
         return (struct target){TARGET_IMAGE, match(name, "image", 3)};
     if (span_is(name, "species") || span_is(name, "material"))
         return (struct target){FIELD_SPECIES};
-    for (int field = 0; field < FIELD_COUNT; field++) {
-        const struct field_info *info = &FIELDS[field];
-        int component = match(name, info->name, info->width);
-        if (component < 0)
-            component = match(name, info->alias, info->width);
-        if (component >= 0 && info->traits & TRAIT_SETTABLE)
-            return (struct target){field, component};
-    }
+    for (int field = 0; field < FIELD_COUNT; field++)
+        if (FIELDS[field].traits & TRAIT_SETTABLE && match_field(name, field) >= 0)
+            return (struct target){field, match_field(name, field)};
     return (struct target){TARGET_UNKNOWN};
 }

@@ -22,3 +22,4 @@ struct target {
 
 // Knows "mass", "x", "vx", "dragshape_x", "P.x", "P[0]", "image_x" and "species", in any case.
 struct target column_named(struct span name);
+bool column_is_coordinate(struct span name);

@@ -8,7 +8,7 @@ static int count_coordinates(const struct input *input, const void *context)
     (void)context;
     int coordinates = 0;
     for (size_t i = 0; i < input->count; i++)
-        coordinates += column_named(input->cells[i]).field == FIELD_POSITION;
+        coordinates += column_is_coordinate(input->cells[i]);
     return coordinates;
 }
 
