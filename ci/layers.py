@@ -12,7 +12,7 @@ LAYERS = [
     [{"silt", "include", "base", "common"}],
     [{"device"}, {"geometry"}],
     [{"model"}],
-    [{"scene", "emit", "import"}, {"pipeline"}, {"reference"}, {"store"}],
+    [{"scene", "emit", "import", "pieces"}, {"pipeline"}, {"reference"}, {"store"}],
     [{"analysis"}, {"render", "export", "surface"}],
     [{"api"}],
 ]

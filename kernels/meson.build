@@ -13,6 +13,8 @@ kernel_sources = embed.process(
   'motion/motion.cl',
   'neighbors/jumps.cl',
   'neighbors/neighbors.cl',
+  'pieces/glue.cl',
+  'pieces/pieces.cl',
   'toolkit/custom.cl',
   'toolkit/fields.cl',
   'toolkit/links.cl',

@@ -52,17 +52,20 @@ static void print_key(const struct block *block, const struct key *key)
     printf("%s |\n", key->description);
 }
 
-static void print_block(const struct block *block)
+// `printed` lists the blocks so far, since several keys can share one.
+static void print_block(const struct block *block, const struct block **printed)
 {
     printf("\n## %s\n\n| key | value | default | meaning |\n|---|---|---|---|\n", block->title);
     for (const struct key *key = block->keys; key->name; key++)
         print_key(block, key);
     for (const struct key *key = block->keys; key->name; key++) {
-        const struct key *first = block->keys;
-        while (first->block != key->block)
-            first++;
-        if (key->block && key == first)
-            print_block(key->block);
+        size_t place = 0;
+        while (printed[place] && printed[place] != key->block)
+            place++;
+        if (key->block && !printed[place]) {
+            printed[place] = key->block;
+            print_block(key->block, printed);
+        }
     }
 }
 
@@ -86,7 +89,7 @@ int main(void)
     puts("# Scene keys\n\nEvery key of a scene. [scenes.md](scenes.md) explains how they work "
          "together.\n\n"
          "<!-- Generated from the schema table: build/tests/scene_keys > docs/scene-keys.md -->");
-    print_block(&SCENE_BLOCK);
+    print_block(&SCENE_BLOCK, (const struct block *[64]){0});
     puts("\n## fields\n\nFrames can hold any of these. An attribute can also be set on a point, on "
          "an emitter, or "
          "as a column of a file.\n\n| field | numbers | attribute | meaning |\n|---|---|---|---|");

@@ -54,9 +54,11 @@ void step(silt_simulation *simulation, int64_t steps)
 double *read_field(silt_simulation *simulation, const char *field)
 {
     silt_error error;
-    const size_t capacity = strcmp(field, "bonds") == 0
-                                ? 2 * (size_t)observable(simulation, "bond_count")
-                                : 6 * silt_simulation_count(simulation);
+    size_t capacity = strcmp(field, "bonds") == 0 ? 2 * (size_t)observable(simulation, "bond_count")
+                                                  : 6 * silt_simulation_count(simulation);
+    if (strchr(field, '.')) // of pieces or constraints
+        capacity =
+            16 * (size_t)(statistic(simulation, "pieces") + statistic(simulation, "constraints"));
     double *values = allocate(capacity, sizeof *values);
     expect_ok(values ? silt_simulation_read(simulation, field, values, capacity, &error)
                      : FAIL_MEMORY(&error),

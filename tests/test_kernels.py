@@ -113,11 +113,14 @@ MUD = [
     "DRYING",
 ]
 AIR = ["AIR", "QUADRATIC", "SHAPED"]
-OTHERS = ["EULER", "EXPLICIT_DRAG", "SOLIDS", "MIXED", "FRACTURED", "GUIDED", "FRAMED"]
+OTHERS = ["EULER", "EXPLICIT_DRAG", "SOLIDS", "MIXED", "FRACTURED", "GUIDED", "FRAMED", "WITH_PIECES"]
 BUILDS = [
     ("neighbors/neighbors.cl", []),
     ("forces/pair.cl", []),
     ("forces/pair.cl", MUD),
+    ("forces/pair.cl", MUD + OTHERS),
+    ("pieces/pieces.cl", []),
+    ("pieces/glue.cl", []),
     ("material/bonds.cl", []),
     ("material/bonds.cl", OTHERS),
     ("material/soak.cl", OTHERS),

@@ -3,6 +3,7 @@
 #include "api/simulation.h"
 #include "base/memory.h"
 #include "model/fracture.h"
+#include "pieces/pieces.h"
 
 static silt_status load(silt_simulation *simulation, struct particles *particles, silt_error *error)
 {
@@ -34,6 +35,10 @@ int64_t events_next_step(const silt_simulation *simulation)
     int64_t next = next_erosion(&model->erosion, simulation->step + 1);
     if (next_birth(simulation) < next)
         next = next_birth(simulation);
+    for (size_t k = 0; k < model->pieces.harvest_count; k++) {
+        const int64_t step = (int64_t)piece_harvest_step(&model->pieces.harvests[k], model->dt);
+        next = step > simulation->step && step < next ? step : next;
+    }
     return model->fracture.cells && !simulation->sites && model->fracture.step < next
                ? model->fracture.step
                : next;
@@ -66,11 +71,16 @@ static silt_status give_birth(silt_simulation *simulation, struct particles *par
         struct batch *batch = &simulation->plan.batches[simulation->next_batch++];
         const size_t first_new = particles->count;
         size_t skipped = 0;
+        size_t displaced = 0;
+        if (batch->clear && !batch->lifts)
+            TRY(pieces_displace(&particles->assembly, &simulation->plan.model.space,
+                                &batch->particles, &displaced, error));
         const int64_t first_id =
             backend_born(simulation->backend, &simulation->plan.model, simulation->step);
         TRY(batch_join(batch, &simulation->plan.model, (size_t)first_id, particles, &skipped,
                        error));
         simulation->tally.emitted += particles->count - first_new;
+        skipped += displaced;
         if (first_new > 0 && !batch->clear) {
             TRY(overlap_relax(&simulation->plan.model, batch->at, particles, first_new, error));
             TRY(check_newcomers(simulation, batch, particles, first_new, error));
@@ -95,6 +105,21 @@ static silt_status fracture(silt_simulation *simulation, struct particles *parti
         return FAIL_MEMORY(error);
     TRY(simulation_read(simulation, particles, error));
     TRY(fracture_apply(model, particles, simulation->sites, error));
+    return load(simulation, particles, error);
+}
+
+static silt_status harvest(silt_simulation *simulation, size_t index, struct particles *particles,
+                           silt_error *error)
+{
+    TRY(simulation_read(simulation, particles, error));
+    const size_t before = particles->assembly.rig.piece_count;
+    TRY(pieces_harvest(&simulation->plan.model, index, particles, error));
+    if (particles->assembly.rig.piece_count == before) {
+        silt_error warning;
+        error_set(&warning, "'%s' has no pieces: at step %lld no fragment is large enough",
+                  simulation->plan.model.pieces.harvests[index].name, (long long)simulation->step);
+        simulation_warn(simulation, warning.message);
+    }
     return load(simulation, particles, error);
 }
 
@@ -124,6 +149,9 @@ static silt_status apply(silt_simulation *simulation, struct particles *particle
         TRY(give_birth(simulation, particles, error));
     if (model->fracture.cells && model->fracture.step == simulation->step)
         TRY(fracture(simulation, particles, error));
+    for (size_t k = 0; k < model->pieces.harvest_count; k++)
+        if (piece_harvest_step(&model->pieces.harvests[k], model->dt) == (double)simulation->step)
+            TRY(harvest(simulation, k, particles, error));
     if (next_erosion(&model->erosion, simulation->step) != simulation->step)
         return SILT_OK;
     struct totals totals;

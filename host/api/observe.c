@@ -66,6 +66,8 @@ silt_status silt_simulation_read(silt_simulation *simulation, const char *field,
 {
     TRY(simulation_check(simulation, error));
     struct backend *backend = simulation->backend;
+    if (pieces_have_name(field))
+        return pieces_read_named(simulation, field, values, capacity, error);
     if (strcmp(field, "bonds") == 0)
         return read_bonds(backend, (struct bond_reading){NULL, values, capacity}, error);
     const struct model *model = &simulation->plan.model;
@@ -147,5 +149,5 @@ silt_status silt_simulation_describe(const silt_simulation *simulation, silt_rep
     tree_add_number(root, "step", (double)simulation->step);
     tree_add_number(root, "steps", (double)simulation->plan.model.schedule.steps);
     simulation->backend->operations->describe(simulation->backend, root);
-    return tree_finish(root, SILT_OK, report, error);
+    return tree_finish(root, pieces_describe(simulation, root, error), report, error);
 }

@@ -5,6 +5,7 @@
 
 #include "api/simulation.h"
 #include "base/files.h"
+#include "model/harvested.h"
 #include "scene/sameness.h"
 #include "store/folder.h"
 #include "store/lock.h"
@@ -58,6 +59,8 @@ static silt_status load_physical_state(silt_simulation *simulation,
         checkpoint_read_state(checkpoint, &simulation->plan.model, &particles, error);
     if (status == SILT_OK)
         status = complete_fields(&simulation->plan.model, &particles, error);
+    if (status == SILT_OK)
+        status = assembly_restore(&simulation->plan.model, &particles, error);
     if (status == SILT_OK)
         status = simulation->backend->operations->load(simulation->backend, &particles,
                                                        simulation->step, error);

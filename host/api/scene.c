@@ -88,6 +88,10 @@ static void describe_plan(struct plan *plan, tree *root)
     for (int field = 0; field < FIELD_COUNT; field++)
         host_values += model->width[field];
     tree_add_number(root, "particles", count);
+    if (model->needs.pieces) {
+        tree_add_number(root, "pieces", (double)model->pieces.rig.piece_count);
+        tree_add_number(root, "constraints", (double)model->pieces.rig.constraint_count);
+    }
     tree_add_number(root, "dt", model->dt);
     tree_add_number(root, "steps", (double)schedule->steps);
     tree_add_number(root, "duration", (double)schedule->steps * model->dt);

@@ -71,6 +71,13 @@ void rescue_advise(const silt_simulation *simulation, int64_t step, silt_error *
 silt_status simulation_resume(silt_simulation *simulation, const silt_scene *scene,
                               const char *folder, const silt_options *options, silt_error *error);
 
+// pieces.c
+// Whether a name starts as those of silt_simulation_read's pieces and constraints do.
+bool pieces_have_name(const char *name);
+silt_status pieces_read_named(const silt_simulation *simulation, const char *name, double *values,
+                              size_t capacity, silt_error *error);
+silt_status pieces_describe(const silt_simulation *simulation, tree *report, silt_error *error);
+
 // events.c: births, fracture and erosion, which happen between steps.
 int64_t events_next_step(const silt_simulation *simulation);
 // Those of the present step.

@@ -1,7 +1,9 @@
 // Counts a shelf's users, and frees what it holds.
 #include "base/shelf.h"
 
+#include <stdarg.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -53,4 +55,18 @@ void *shelf_copy(struct shelf *shelf, const void *bytes, size_t size)
     if (copy && size)
         memcpy(copy, bytes, size);
     return shelf_keep(shelf, copy);
+}
+
+const char *shelf_print(struct shelf *shelf, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *name = shelf_keep(shelf, allocate(size, 1));
+    va_start(arguments, format);
+    if (name)
+        vsnprintf(name, size, format, arguments);
+    va_end(arguments);
+    return name;
 }

@@ -192,6 +192,7 @@ silt_status batch_join(struct batch *batch, const struct model *model, size_t fi
     const size_t offered = batch->particles.count;
     if (first == 0) {
         TRY(extras_copy(&particles->extras, &batch->particles.extras, error));
+        TRY(assembly_copy(&particles->assembly, &batch->particles.assembly, error));
         particles_free(particles);
         *particles = batch->particles;
         batch->particles = (struct particles){0};

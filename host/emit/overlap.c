@@ -24,7 +24,8 @@ silt_status overlap_find(const struct model *model, const struct particles *part
             const size_t j = pairs.other[k];
             const double ratio = space_distance(&model->space, position + 3 * i, position + 3 * j) /
                                  (reach[i] + reach[j]);
-            if (ratio < closest->ratio && (i >= first_new || j >= first_new))
+            if (ratio < closest->ratio && (i >= first_new || j >= first_new) &&
+                !(grain_is_of_piece(particles, i) && grain_is_of_piece(particles, j)))
                 *closest = (struct closest){ratio, i, j};
         }
     }

@@ -44,7 +44,7 @@ struct backend_operations {
     // Adds what the back end knows of its own work to a report.
     void (*describe)(const struct backend *backend, tree *report);
     void (*free)(struct backend *backend);
-    // Fills a zeroed assembly, if the model needs pieces. Free it even if this fails.
+    // Fills a zeroed assembly, which stays so if there are no pieces. Free it even if this fails.
     silt_status (*read_pieces)(struct backend *backend, struct assembly *assembly,
                                silt_error *error);
     // Passes all that it needs to go on with equal bits through a cache.

@@ -3,6 +3,8 @@
 
 bool grain_is_listed(const struct model *model, const struct particles *particles, size_t i)
 {
+    if (grain_is_of_piece(particles, i) || grain_tie(particles, i) >= 0)
+        return true;
     if (!model->needs.drying)
         return *particles_get(particles, FIELD_EPSILON, i) > 0;
     return substance_is_listed(grain_substance(model, particles, i));
@@ -43,6 +45,11 @@ int grain_extremes(const struct model *model, const struct particles *particles,
 double grain_largest_radius(const struct model *model, const struct particles *particles, size_t i)
 {
     const double radius = *particles_row(particles, FIELD_RADIUS, i);
+    if (grain_is_of_piece(particles, i)) {
+        const struct rig *rig = &particles->assembly.rig;
+        return rig->grains[(size_t)*particles_row(particles, FIELD_PIECE_GRAIN, i)].radius *
+               rig->pieces[(size_t)*particles_row(particles, FIELD_PIECE, i)].largest_scale;
+    }
     if (!model->needs.swelling)
         return radius;
     return fmax(radius, *particles_row(particles, FIELD_GRAIN_RADIUS, i) *

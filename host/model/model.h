@@ -6,6 +6,7 @@
 #include "base/vector.h"
 #include "model/fields.h"
 #include "model/obstacle.h"
+#include "model/piecework.h"
 #include "model/schedule.h"
 #include "model/substance.h"
 #include "model/toolkit.h"
@@ -99,6 +100,7 @@ struct model {
     size_t shower_count;
     struct erosion erosion;
     struct fracture fracture;
+    struct piecework pieces;
     struct needs needs;
     struct toolkit toolkit;
     double list_range; // the longest range of any law, over the sum of two radii

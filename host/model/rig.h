@@ -40,6 +40,7 @@ struct piece {
     double largest_scale; // that it ever has, over the first
     size_t first_grain;
     size_t grain_count;
+    int harvest; // that made it, if the model's rig lacks it
 
     int path;      // -1 if it is active from the start, and keeps its size
     double active; // the time until which it follows the path; may be infinite
@@ -70,6 +71,7 @@ struct constraint_law {
 struct constraint_anchor {
     enum anchor_kind kind;
     int index;        // of the piece or the joint, or the particle's id; -1 for the world
+    int tie;          // a particle's number among those that are tied
     double offset[3]; // along the piece's or the joint's own axes; for the world, the point
     double start[4];  // the orientation that it starts with
 };
@@ -95,4 +97,15 @@ struct rig {
     size_t law_count;
     const struct constraint *constraints;
     size_t constraint_count;
+    size_t tie_count; // the particles that anchors are on
+    int rounds;       // the most that any glue has, and at least 1
 };
+
+// The distance that a constraint holds, or -1 if it holds the anchors as they started.
+static inline double constraint_rest(const struct constraint *constraint,
+                                     const struct constraint_law *law)
+{
+    return law->rest < 0 && law->holding == HOLDING_POSITION && law->condof == 3
+               ? vector_length(constraint->gap)
+               : law->rest;
+}

@@ -2,6 +2,7 @@
 #include "model/state.h"
 
 #include "base/memory.h"
+#include "model/harvested.h"
 
 static silt_status keep_bond(const struct bond *bond, void *particles, silt_error *error)
 {
@@ -23,6 +24,7 @@ silt_status state_read(struct backend *backend, const struct model *model, const
     if (fields)
         return SILT_OK;
     TRY(state_read_extras(backend, &particles->extras, error));
+    TRY(backend->operations->read_pieces(backend, &particles->assembly, error));
     return backend->operations->visit_bonds(backend, keep_bond, particles, error);
 }
 
@@ -31,6 +33,17 @@ silt_status state_read_extras(struct backend *backend, struct extras *extras, si
     return backend->operations->read_extras
                ? backend->operations->read_extras(backend, extras, error)
                : SILT_OK;
+}
+
+silt_status state_store_pieces(struct backend *backend, const struct model *model,
+                               struct extras *extras, silt_error *error)
+{
+    struct assembly assembly = {0};
+    silt_status status = backend->operations->read_pieces(backend, &assembly, error);
+    if (status == SILT_OK && model->needs.pieces)
+        status = assembly_store(model, &assembly, extras, error);
+    assembly_free(&assembly);
+    return status;
 }
 
 static int32_t find_root(int32_t *parents, int32_t row)

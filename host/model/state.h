@@ -12,6 +12,9 @@ enum {
 silt_status state_read(struct backend *backend, const struct model *model, const bool *fields,
                        struct particles *particles, silt_error *error);
 silt_status state_read_extras(struct backend *backend, struct extras *extras, silt_error *error);
+// Adds the pieces as arrays, if the model has any.
+silt_status state_store_pieces(struct backend *backend, const struct model *model,
+                               struct extras *extras, silt_error *error);
 
 // Allocates the `fragment` field. Free it even if this fails.
 silt_status state_label_fragments(struct backend *backend, int32_t **labels, silt_error *error);

@@ -1,4 +1,5 @@
 // Lists what the device needs to go on with equal bits.
+#include "model/harvested.h"
 #include "pipeline/internal.h"
 
 // Every buffer is kept whole, unless it is here.
@@ -9,7 +10,8 @@ static const enum {
 } TREATMENT[BUFFER_COUNT] = {
     [BUFFER_CONSTANTS] = REMADE, [BUFFER_CONTROL] = REMADE, [BUFFER_PARTIALS] = SCRATCH,
     [BUFFER_COLLIDERS] = REMADE, [BUFFER_RATES] = REMADE,   [BUFFER_TABLES] = REMADE,
-    [BUFFER_KIT] = REMADE,       [BUFFER_CUES] = REMADE,    [BUFFER_BIRTHS] = SCRATCH,
+    [BUFFER_PATHS] = REMADE,     [BUFFER_KIT] = REMADE,     [BUFFER_CUES] = REMADE,
+    [BUFFER_BIRTHS] = SCRATCH,
 };
 
 // Each member of struct pipeline that lasts from one step to the next, and bears on the result.
@@ -19,6 +21,7 @@ static void pass_members(struct pipeline *pipeline, struct cache *cache)
     CACHE_MEMBER(cache, pipeline->step);
     CACHE_MEMBER(cache, pipeline->constants);
     CACHE_MEMBER(cache, pipeline->control);
+    cache_rig(cache, pipeline->model, &pipeline->pieces);
 }
 
 static silt_status pass_buffer(struct pipeline *pipeline, enum buffer_name name,

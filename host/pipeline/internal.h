@@ -26,6 +26,8 @@ enum buffer_name {
     BUFFER_CUES,
     BUFFER_NODES,
     BUFFER_BIRTHS,
+    BUFFER_PIECES,
+    BUFFER_PATHS,
     BUFFER_COUNT
 };
 
@@ -41,6 +43,8 @@ enum program_name {
     PROGRAM_NEIGHBORS,
     PROGRAM_BONDS,
     PROGRAM_SOAK,
+    PROGRAM_PIECES,
+    PROGRAM_GLUE,
     PROGRAM_COUNT
 };
 
@@ -62,6 +66,7 @@ enum kernel_name {
     KERNEL_MARK_SETTING,
     KERNEL_FORM_BONDS,
     KERNEL_PAIR_FORCES,
+    KERNEL_TOUCH_PIECES,
     KERNEL_BOND_FORCES,
     KERNEL_LOCATE_NODES,
     KERNEL_FIELD_FORCES,
@@ -70,7 +75,17 @@ enum kernel_name {
     KERNEL_FIND_FRAMES,
     KERNEL_SOAK,
     KERNEL_BLOCK_BIRTHS,
+    KERNEL_HOLD_CONSTRAINTS,
+    KERNEL_PRESS_PIECES,
+    KERNEL_MOVE_PIECES,
+    KERNEL_MOVE_BODIES,
+    KERNEL_FOLLOW_BODIES,
+    KERNEL_JOIN_BODIES,
+    KERNEL_SUM_BODIES,
+    KERNEL_WEIGH_BODIES,
+    KERNEL_ATTACH_BODIES,
     KERNEL_ADVANCE,
+    KERNEL_PLACE_GRAINS,
     KERNEL_REAP,
     KERNEL_MARK_VACANCIES,
     KERNEL_ADMIT,
@@ -133,6 +148,7 @@ struct pipeline {
     struct constants constants;
     struct control control; // as of the last wait
     struct view view;
+    struct assembly pieces; // only its rig
     int64_t step;
     double steps_per_rebuild; // of late
     int64_t rebuilds;
@@ -217,6 +233,17 @@ silt_status bonds_follow_slots(struct pipeline *pipeline, const struct constants
                                silt_error *error);
 silt_status bonds_visit(struct backend *backend, bond_visitor *visit, void *context,
                         silt_error *error);
+
+// pieces.c
+// Sets the constants that do not depend on the pieces present, and makes room for their keyframes.
+silt_status pieces_prepare(struct pipeline *pipeline, size_t tabulated_steps, silt_error *error);
+silt_status pieces_upload(struct pipeline *pipeline, struct assembly *assembly, int64_t step,
+                          silt_error *error);
+silt_status pieces_upload_paths(struct pipeline *pipeline, int64_t steps, silt_error *error);
+silt_status pieces_download(struct backend *backend, struct assembly *assembly, silt_error *error);
+silt_status pieces_add_to_totals(struct pipeline *pipeline, struct totals *totals,
+                                 silt_error *error);
+double pieces_device_bytes(const struct model *model);
 
 // kernels.c
 silt_status kernels_build(struct pipeline *pipeline, silt_error *error);

@@ -15,6 +15,8 @@ extern const char source_fields[];
 extern const char source_links[];
 extern const char source_lives[];
 extern const char source_custom[];
+extern const char source_pieces[];
+extern const char source_glue[];
 
 enum {
     LEAST_SCAN_PART = 4096,
@@ -28,6 +30,8 @@ enum launch_shape {
     EACH_SLOT,
     EACH_PAIRED,
     EACH_NODE,
+    EACH_CARRIER,
+    EACH_CONSTRAINT,
     EACH_ROW,
     REDUCE_SLOTS,
     REDUCE_BUCKETS,
@@ -57,6 +61,7 @@ static const struct {
     [KERNEL_MARK_SETTING] = {"mark_setting", "bonds", PROGRAM_BONDS, EACH_ROW},
     [KERNEL_FORM_BONDS] = {"form_bonds", "bonds", PROGRAM_BONDS, EACH_ROW},
     [KERNEL_PAIR_FORCES] = {"pair_forces", "pair", PROGRAM_PAIR, EACH_ROW},
+    [KERNEL_TOUCH_PIECES] = {"touch_pieces", "contacts", PROGRAM_PIECES, EACH_ROW},
     [KERNEL_BOND_FORCES] = {"bond_forces", "bonds", PROGRAM_BONDS, EACH_PAIRED},
     [KERNEL_LOCATE_NODES] = {"locate_nodes", "links", PROGRAM_LINKS, EACH_SLOT},
     [KERNEL_FIELD_FORCES] = {"field_forces", "fields", PROGRAM_FIELDS, EACH_SLOT},
@@ -65,7 +70,18 @@ static const struct {
     [KERNEL_FIND_FRAMES] = {"find_frames", "links", PROGRAM_LINKS, EACH_SLOT},
     [KERNEL_SOAK] = {"soak", "soak", PROGRAM_SOAK, EACH_ROW},
     [KERNEL_BLOCK_BIRTHS] = {"block_births", "lives", PROGRAM_LIVES, EACH_ROW},
+    [KERNEL_HOLD_CONSTRAINTS] = {"hold_constraints", "constraints", PROGRAM_PIECES,
+                                 EACH_CONSTRAINT},
+    [KERNEL_PRESS_PIECES] = {"press_pieces", "contacts", PROGRAM_PIECES, EACH_ROW},
+    [KERNEL_MOVE_PIECES] = {"move_pieces", "pieces", PROGRAM_PIECES, EACH_CARRIER},
+    [KERNEL_MOVE_BODIES] = {"move_bodies", "glue", PROGRAM_GLUE, EACH_CARRIER},
+    [KERNEL_FOLLOW_BODIES] = {"follow_bodies", "glue", PROGRAM_GLUE, EACH_CARRIER},
+    [KERNEL_JOIN_BODIES] = {"join_bodies", "glue", PROGRAM_GLUE, EACH_CARRIER},
+    [KERNEL_SUM_BODIES] = {"sum_bodies", "glue", PROGRAM_GLUE, EACH_CARRIER},
+    [KERNEL_WEIGH_BODIES] = {"weigh_bodies", "glue", PROGRAM_GLUE, EACH_CARRIER},
+    [KERNEL_ATTACH_BODIES] = {"attach_bodies", "glue", PROGRAM_GLUE, EACH_CARRIER},
     [KERNEL_ADVANCE] = {"advance", "motion", PROGRAM_MOTION, EACH_SLOT},
+    [KERNEL_PLACE_GRAINS] = {"place_grains", "pieces", PROGRAM_PIECES, EACH_PAIRED},
     [KERNEL_REAP] = {"reap", "lives", PROGRAM_LIVES, EACH_SLOT},
     [KERNEL_MARK_VACANCIES] = {"mark_vacancies", "lives", PROGRAM_LIVES, EACH_SLOT},
     [KERNEL_ADMIT] = {"admit", "lives", PROGRAM_LIVES, EACH_SLOT},
@@ -100,10 +116,12 @@ static void add_switches(const struct model *model, enum program_name program, s
         bool on;
     } switches[] = {
         {"SIZES_VARY", PROGRAM_PAIR,
-         drying || model_is_transient(model) ||
+         drying || model_is_transient(model) || model->needs.pieces ||
              census->paired_radius.low < census->paired_radius.high},
         {"STRENGTHS_VARY", PROGRAM_PAIR,
-         model->erosion.rounds || census->paired_epsilon.low < census->paired_epsilon.high},
+         model->erosion.rounds || model->needs.pieces ||
+             census->paired_epsilon.low < census->paired_epsilon.high},
+        {"WITH_PIECES", PROGRAM_PAIR, model->needs.pieces},
         {"SHIFTED", PROGRAM_PAIR, model->pair.shifted},
         {"DAMPED", PROGRAM_PAIR, model_uses(model, FIELD_DAMPING)},
         {"MIXED", PROGRAM_BONDS, model->material_count > 1},
@@ -138,6 +156,7 @@ static silt_status build_program(struct pipeline *pipeline, enum program_name pr
         [PROGRAM_CUSTOM] = source_custom,   [PROGRAM_MOTION] = source_motion,
         [PROGRAM_PAIR] = source_pair,       [PROGRAM_NEIGHBORS] = source_neighbors,
         [PROGRAM_BONDS] = source_bonds,     [PROGRAM_SOAK] = source_soak,
+        [PROGRAM_PIECES] = source_pieces,   [PROGRAM_GLUE] = source_glue,
     };
     struct text options = {0};
     // -w, because some drivers print warnings themselves.
@@ -171,6 +190,8 @@ static bool is_needed(const struct model *model, enum kernel_name name)
         return toolkit->link_count > 0;
     case KERNEL_FIND_FRAMES:
         return toolkit->framed;
+    case KERNEL_HOLD_CONSTRAINTS:
+        return model->pieces.rig.constraint_count > 0;
     case KERNEL_REAP:
         return model_is_transient(model);
     default:
@@ -181,11 +202,14 @@ static bool is_needed(const struct model *model, enum kernel_name name)
         [PROGRAM_FIELDS] = model_has_guides(model),
         [PROGRAM_LIVES] = toolkit->stream_count > 0,
         [PROGRAM_CUSTOM] = toolkit_has(toolkit, FORCES(CUSTOM)),
-        [PROGRAM_MOTION] = true,
-        [PROGRAM_PAIR] = model_uses(model, FIELD_EPSILON),
+        [PROGRAM_MOTION] = !model->pieces.alone,
+        [PROGRAM_PAIR] =
+            model->needs.pieces ? model->pieces.paired : model_uses(model, FIELD_EPSILON),
         [PROGRAM_NEIGHBORS] = model_uses(model, FIELD_EPSILON),
         [PROGRAM_BONDS] = model->needs.bonds,
         [PROGRAM_SOAK] = model->needs.soaking,
+        [PROGRAM_PIECES] = model->needs.pieces,
+        [PROGRAM_GLUE] = model->pieces.glued,
     };
     return programs[KERNELS[name].program];
 }
@@ -231,6 +255,10 @@ size_t kernels_items(const struct pipeline *pipeline, enum kernel_name name)
         return items_for_loop(pipeline, constants->paired_count, GPU_MOST_ITEMS);
     case EACH_NODE:
         return items_for_loop(pipeline, constants->kit.node_count, GPU_MOST_ITEMS);
+    case EACH_CARRIER:
+        return items_for_loop(pipeline, constants->pieces.carrier_count, GPU_MOST_ITEMS);
+    case EACH_CONSTRAINT:
+        return items_for_loop(pipeline, constants->pieces.constraint_count, GPU_MOST_ITEMS);
     case EACH_ROW:
         return (size_t)constants->block_count * (pipeline->cpu_family ? 1 : BLOCK);
     case REDUCE_SLOTS:

@@ -50,6 +50,7 @@ static silt_status load(struct pipeline *pipeline, struct particles *particles, 
     TRY(buffer_unmap(pipeline->device, &pipeline->buffers[BUFFER_STATE], state, error));
     memory_trim();
     TRY(bonds_upload(pipeline, particles, slots, error));
+    TRY(pieces_upload(pipeline, &particles->assembly, pipeline->step, error));
     particles_free(particles);
     TRY(neighbors_prepare(pipeline, error));
     return neighbors_allocate(pipeline, false, error);

@@ -72,6 +72,7 @@ silt_status moments_prepare(struct pipeline *pipeline, silt_error *error)
     TRY(buffer_create(pipeline->device, &pipeline->buffers[BUFFER_RATES],
                       sizeof(float) * (TABULATED_STEPS * constants->material_count + TABLE_PADDING),
                       "the drying rates", error));
+    TRY(pieces_prepare(pipeline, TABULATED_STEPS, error));
     return upload_poses(pipeline, 0, error);
 }
 
@@ -80,11 +81,14 @@ silt_status moments_upload(struct pipeline *pipeline, int64_t *steps, silt_error
     const bool moving = pipeline->constants.colliders_per_moment > 0;
     const bool drying = pipeline->model->needs.drying;
     const bool cued = pipeline->constants.kit.cue_words > 0;
-    if ((moving || drying || cued) && *steps > TABULATED_STEPS)
+    const bool keyed = pipeline->constants.pieces.paths_per_moment > 0;
+    if ((moving || drying || cued || keyed) && *steps > TABULATED_STEPS)
         *steps = TABULATED_STEPS;
     pipeline->control.first_moment = pipeline->control.step;
     if (moving)
         TRY(upload_poses(pipeline, *steps, error));
+    if (keyed)
+        TRY(pieces_upload_paths(pipeline, *steps, error));
     if (cued)
         TRY(cues_upload(pipeline, *steps, error));
     return drying ? upload_weather(pipeline, *steps, error) : SILT_OK;

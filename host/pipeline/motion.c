@@ -185,5 +185,6 @@ silt_status motion_total(struct backend *backend, struct totals *totals, silt_er
     totals->dust_count = sums[TOTAL_DUST];
     for (int axis = 0; axis < 3; axis++)
         totals->momentum[axis] = sums[TOTAL_MOMENTUM + axis] * momentum;
-    return status;
+    TRY(status);
+    return pieces_add_to_totals(pipeline, totals, error);
 }

@@ -27,7 +27,7 @@ double neighbors_dense_row(const struct model *model)
 // The words for each slot in the buffers other than the list.
 static void count_words(const struct model *model, size_t words[BUFFER_COUNT])
 {
-    words[BUFFER_WORK] = WORK_ANCHOR_RADIUS + model->needs.swelling;
+    words[BUFFER_WORK] = WORK_ANCHOR_RADIUS + (model->needs.swelling || model->pieces.growing);
     words[BUFFER_SITES] = 4;
     words[BUFFER_MOTIONS] = model_uses(model, FIELD_DAMPING) ? 4 : 0;
     words[BUFFER_COATS] = model->needs.bonds || model->needs.soaking ? 4 : 0;

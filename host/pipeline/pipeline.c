@@ -29,14 +29,22 @@ static void release(struct backend *backend)
         program_release(&pipeline->programs[i]);
     for (int i = 0; i < BUFFER_COUNT; i++)
         buffer_release(&pipeline->buffers[i]);
+    assembly_free(&pipeline->pieces);
     device_close(pipeline->device);
     free(pipeline);
 }
 
 static const struct backend_operations OPERATIONS = {
-    load_state, motion_advance, motion_erode,
-    view_read,  bonds_visit,    motion_total,
-    describe,   release,        .cache = cache_pipeline,
+    load_state,
+    motion_advance,
+    motion_erode,
+    view_read,
+    bonds_visit,
+    motion_total,
+    describe,
+    release,
+    .read_pieces = pieces_download,
+    .cache = cache_pipeline,
 };
 
 silt_status pipeline_create(const struct model *model, const struct pipeline_options *options,
@@ -70,7 +78,7 @@ double pipeline_estimate_memory(const struct model *model)
     struct constants constants;
     const double state = 4.0 * constants_lay_out(model, &constants) + 8.0 * bonds_usual_room(model);
     return model->census.count * (state + neighbors_estimate_bytes(model)) +
-           kit_estimate_bytes(model);
+           pieces_device_bytes(model) + kit_estimate_bytes(model);
 }
 
 struct footprint pipeline_footprint(const struct model *model, double paired_share)

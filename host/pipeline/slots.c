@@ -18,6 +18,9 @@ silt_status slots_create(struct pipeline *pipeline, union word **state, silt_err
     for (size_t slot = 0; slot < constants->count && constants->kit.transient; slot++) {
         (*state)[plane_start(constants, FIELD_ID, 0) + slot].bits = ABSENT;
         (*state)[plane_start(constants, FIELD_RADIUS, 0) + slot].bits = NO_SIZE;
+        for (int field = FIELD_PIECE; field <= FIELD_PIECE_GRAIN; field++)
+            if (model_uses(pipeline->model, field))
+                (*state)[plane_start(constants, field, 0) + slot].bits = ABSENT;
         if (model_uses(pipeline->model, FIELD_GRAIN_RADIUS))
             (*state)[plane_start(constants, FIELD_GRAIN_RADIUS, 0) + slot].bits = NO_SIZE;
     }

@@ -32,6 +32,7 @@ silt_status cache_reference(struct backend *backend, struct cache *cache, silt_e
     CACHE_ARRAY(cache, reference->residue, 3 * reference->state.count);
     if (model_has_guides(reference->model))
         CACHE_ARRAY(cache, reference->guides, reference->state.count);
+    pieces_cache(reference, cache);
     if (model_uses(reference->model, FIELD_EPSILON))
         pass_neighbors(reference, cache);
     return SILT_OK;

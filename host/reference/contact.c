@@ -110,6 +110,7 @@ void contact_add_forces(struct reference *reference, size_t first, bool stepped)
     for (int index = 0; index < reference->model->obstacle_count; index++) {
         const struct pose pose = model_pose(reference->model, index, reference->step);
         for (size_t i = first; i < reference->state.count; i++)
-            add_contact(reference, i, index, &pose, stepped ? time_moving(reference, i, 0) : 0);
+            if (!grain_is_of_piece(&reference->state, i))
+                add_contact(reference, i, index, &pose, stepped ? time_moving(reference, i, 0) : 0);
     }
 }

@@ -42,6 +42,7 @@ struct reference {
     double *listed_at; // the positions and radii when the pairs were found
     double skin;
     int64_t rebuilds;
+    struct reference_pieces *pieces; // NULL if the model has none
 };
 
 // cache.c
@@ -79,6 +80,17 @@ silt_status bonds_form(struct reference *reference, silt_error *error);
 // Also drops the bonds that break.
 void bonds_add_forces(struct reference *reference);
 silt_status bonds_erode(struct reference *reference, silt_error *error);
+
+// pieces.c
+silt_status pieces_start(struct reference *reference, silt_error *error);
+// Takes the forces that their grains have so far, and adds their contacts and constraints.
+silt_status pieces_evaluate(struct reference *reference, double elapsed, silt_error *error);
+silt_status pieces_open(struct reference *reference, silt_error *error);
+void pieces_close(struct reference *reference);
+silt_status pieces_copy_out(struct backend *backend, struct assembly *assembly, silt_error *error);
+void pieces_total(const struct reference *reference, struct totals *totals);
+void pieces_cache(struct reference *reference, struct cache *cache);
+void pieces_release(struct reference *reference);
 
 // water.c
 silt_status water_soak(struct reference *reference, silt_error *error);

@@ -146,7 +146,8 @@ silt_status lives_reap(struct reference *reference, bool *blocked, silt_error *e
     for (size_t i = 0; i < state->count; i++) {
         const double life = *particles_get(state, FIELD_LIFE, i);
         removed[REMOVAL_BLOCKED] += blocked[i];
-        if (life >= 0 && *particles_row(state, FIELD_AGE, i) > life * LIFE_MARGIN)
+        if (life >= 0 && !grain_is_of_piece(state, i) &&
+            *particles_row(state, FIELD_AGE, i) > life * LIFE_MARGIN)
             mark(&dying[i], &removed[REMOVAL_AGE]);
     }
     for (const struct force *force = model->toolkit.forces;
@@ -158,7 +159,7 @@ silt_status lives_reap(struct reference *reference, bool *blocked, silt_error *e
                 ? (struct pose){0}
                 : model_pose(model, model->obstacle_count + force->region, reference->step);
         for (size_t i = 0; i < state->count; i++)
-            if (fields_reach(reference, force, &region, i))
+            if (!grain_is_of_piece(state, i) && fields_reach(reference, force, &region, i))
                 mark(&dying[i], &removed[REMOVAL_REGION]);
     }
     size_t kept = 0;

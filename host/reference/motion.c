@@ -188,7 +188,8 @@ static silt_status add_forces(struct reference *reference, bool stepped, silt_er
     for (size_t i = 0; i < state->count && state->values[FIELD_PHASE]; i++)
         if (grain_is_set(state, i))
             *particles_row(state, FIELD_PHASE, i) = PHASE_SET;
-    return add_outer_forces(reference, 0, stepped, error);
+    TRY(add_outer_forces(reference, 0, stepped, error));
+    return pieces_evaluate(reference, stepped ? reference->model->dt : 0, error);
 }
 
 // Dashpots see a stopped particle at rest, whatever velocity it keeps.
@@ -302,6 +303,7 @@ static silt_status move_all(struct reference *reference, size_t first_born, bool
     open_steps(reference, model_is_guided(model));
     if (model->needs.drying)
         water_step(reference);
+    TRY(pieces_open(reference, error));
     // Before the search, which needs finite positions.
     TRY(motion_check(reference, error));
     reference->step++;
@@ -326,5 +328,6 @@ silt_status motion_step(struct reference *reference, silt_error *error)
     TRY(motion_evaluate(reference, true, error));
     TRY(watch_jumps(reference, error));
     close_steps(reference, model_is_guided(model));
+    pieces_close(reference);
     return SILT_OK;
 }

@@ -65,7 +65,7 @@ silt_status neighbors_update(struct reference *reference, silt_error *error)
         struct grain *grain = &reference->grains[i];
         const double *position = particles_row(&reference->state, FIELD_POSITION, i);
         const double *listed = reference->listed_at + 4 * i;
-        if (model->needs.drying)
+        if (model->needs.drying || model->needs.pieces)
             copy_coating(reference, i);
         for (int axis = 0; axis < 3; axis++)
             grain->position[axis] = space_wrap(&model->space, axis, position[axis]);

@@ -57,6 +57,7 @@ static size_t select_partners(const struct reference *reference, size_t i, size_
     const struct model *model = reference->model;
     const struct grain *grains = reference->grains;
     const double range = model->pair.cutoff * model->pair.sigma_scale;
+    const bool of_piece = grain_is_of_piece(&reference->state, i);
     size_t count = 0;
     for (size_t k = begin; k < end; k++) {
         const size_t j = reference->pairs.other[k];
@@ -65,7 +66,8 @@ static size_t select_partners(const struct reference *reference, size_t i, size_
         const double squared = vector_dot(delta, delta);
         const double cutoff = range * (grains[i].radius + grains[j].radius);
         partners[count] = (struct partner){j, {delta[0], delta[1], delta[2]}};
-        count += (size_t)((squared < cutoff * cutoff) & (squared > 0));
+        count += (size_t)((squared < cutoff * cutoff) & (squared > 0) &
+                          !(of_piece && grain_is_of_piece(&reference->state, j)));
     }
     return count;
 }

@@ -15,6 +15,7 @@ static silt_status load(struct backend *backend, struct particles *particles, in
     TRY(particles_add_field(&reference->state, FIELD_FORCE, 3, error));
     TRY(lives_make_room(reference, 0, error));
     reference->step = step;
+    TRY(pieces_start(reference, error));
     TRY(neighbors_start(reference, error));
     TRY(motion_evaluate(reference, false, error));
     return motion_check(reference, error);
@@ -76,7 +77,9 @@ static silt_status total(struct backend *backend, struct totals *totals, silt_er
     *totals = (struct totals){.potential_energy = reference->potential_energy,
                               .bond_count = (double)reference->state.bond_count};
     for (size_t i = 0; i < reference->state.count; i++) {
-        const double mass = *particles_row(&reference->state, FIELD_MASS, i);
+        const double mass = grain_is_of_piece(&reference->state, i)
+                                ? 0
+                                : *particles_row(&reference->state, FIELD_MASS, i);
         const double *velocity = particles_row(&reference->state, FIELD_VELOCITY, i);
         totals->water += *particles_get(&reference->state, FIELD_WATER, i);
         totals->dust_count += *particles_get(&reference->state, FIELD_PHASE, i) == PHASE_DUST;
@@ -84,6 +87,7 @@ static silt_status total(struct backend *backend, struct totals *totals, silt_er
         for (int axis = 0; axis < 3; axis++)
             totals->momentum[axis] += mass * velocity[axis];
     }
+    pieces_total(reference, totals);
     return SILT_OK;
 }
 
@@ -96,6 +100,7 @@ static void release(struct backend *backend)
 {
     struct reference *reference = (struct reference *)backend;
     particles_free(&reference->state);
+    pieces_release(reference);
     near_pairs_free(&reference->pairs);
     free(reference->kick);
     free(reference->residue);
@@ -115,6 +120,7 @@ silt_status reference_create(const struct model *model, struct backend **backend
                                                          total,
                                                          describe,
                                                          release,
+                                                         .read_pieces = pieces_copy_out,
                                                          .cache = cache_reference,
                                                          .read_extras = read_extras};
 

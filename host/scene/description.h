@@ -129,6 +129,7 @@ struct material {
     double viscous_rate;
     double viscosity_cap;
     int mass_follows_water;
+    double restitution;
     struct surface surface;
     struct water_block water;
     struct bonds_block bonds;
@@ -345,6 +346,9 @@ struct description {
     struct items colliders;
     struct items forces;
     struct items links;
+    struct items pieces;
+    struct items joints;
+    struct items constraints;
     struct items rain;
     struct erosion_block erosion;
     struct fracture_block fracture;

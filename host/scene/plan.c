@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "pieces/pieces.h"
 #include "scene/sameness.h"
 #include "scene/schema.h"
 #include "scene/stages.h"
@@ -94,12 +95,15 @@ static silt_status compile(const silt_scene *source, struct description *scene, 
     TRY(link_materials(scene, error));
     presets_begin(scene);
     TRY(setting_compile(scene, &plan->model, error));
+    TRY(pieces_shape(scene, plan, error));
     TRY(colliders_compile(scene, plan, error));
     TRY(groups_name(scene, plan, error));
     TRY(population_emit(scene, plan, error));
     TRY(toolkit_compile(scene, plan, error));
     TRY(presets_scale(scene, plan, error));
+    TRY(pieces_emit(scene, plan, error));
     TRY(materials_compile(scene, plan, error));
+    TRY(pieces_coat(scene, plan, error));
     TRY(inherited_settle(scene, plan, error));
     TRY(relax_batches(scene, plan, error));
     TRY(population_compile(scene, plan, error));
@@ -109,6 +113,7 @@ static silt_status compile(const silt_scene *source, struct description *scene, 
     TRY(streams_compile(scene, plan, error));
     advice_give(scene, plan);
     prepare_watch(scene, plan, safe_step);
+    pieces_launch(scene, plan);
 
     struct text text = {0};
     schema_write(&SCENE_BLOCK, scene, &text);
@@ -158,6 +163,7 @@ void plan_free(struct plan *plan)
 {
     for (size_t i = 0; i < plan->batch_count; i++)
         particles_free(&plan->batches[i].particles);
+    workshop_free(plan->workshop);
     free(plan->batches);
     free(plan->text);
     free(plan->inputs);

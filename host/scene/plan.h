@@ -14,6 +14,7 @@ struct plan {
     size_t batch_count;
     double largest_volumes[MOST_MATERIALS]; // of the grains that one emitter gives at once
     double grain_diameters[MOST_MATERIALS]; // of a grain of their mean volume
+    struct workshop *workshop;              // only while the pieces are made
 
     // The most that force fields, links and moving sources add to any particle's.
     double driven_speed;

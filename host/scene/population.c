@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "model/grain.h"
+#include "pieces/pieces.h"
 #include "scene/stages.h"
 
 // A stream gives its pool `copies` times.
@@ -41,6 +42,9 @@ static silt_status emit_drop(const struct emission *emission, size_t index, size
     if (batch->at > 0 || batch->streamed)
         return SILT_OK;
     emitter->first_row = first->particles.count;
+    const struct assembly pieces = workshop_assembly(plan->workshop);
+    if (batch->clear)
+        TRY(pieces_displace(&pieces, &plan->model.space, &batch->particles, &(size_t){0}, error));
     size_t skipped = 0;
     TRY(batch_join(batch, &plan->model, first->particles.count, &first->particles, &skipped,
                    error));
@@ -165,6 +169,7 @@ static void choose_fields(struct description *scene, struct plan *plan)
 
     for (int field = 0; field < FIELD_COUNT; field++) {
         const bool written = field == FIELD_ID || field == FIELD_POSITION ||
+                             (field == FIELD_PIECE && used[field]) ||
                              (asked->present ? asked->bits >> field & 1
                                              : used[field] && FIELDS[field].traits & TRAIT_USUAL);
         model->output.fields[field] = written;

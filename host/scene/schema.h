@@ -58,6 +58,7 @@ struct block {
     bool positioned;        // its attributes include the position
 };
 
+extern const struct block PIECE_BLOCK, JOINT_BLOCK, CONSTRAINT_BLOCK;
 extern const struct block SCENE_BLOCK;
 extern const struct block MATERIAL_BLOCK;
 extern const struct block FORCE_BLOCK;

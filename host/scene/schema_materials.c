@@ -50,6 +50,8 @@ static const struct key MATERIAL_KEYS[] = {
     {SURFACE(damping), "The pair damping γ, and the default for contacts.", AT_LEAST(0)},
     {SURFACE(damping_ratio), "The same, as a share of critical damping. With neither, pairs have none "
         "and contacts have 0.5.", AT_LEAST(0), .instead_of = "damping"},
+    {KEY(restitution, KEY_NUMBER), "The same, as the share of its speed with which a rigid piece bounces back. Below 0.05 "
+        "it acts as 0.05.", BETWEEN(0, 1), .instead_of = "damping_ratio"},
     {KEY(viscosity, KEY_NUMBER), "μ0: a grain born with water w feels the force −μ0·w·v, and more as it dries.", AT_LEAST(0)},
     {KEY(viscous_rate, KEY_NUMBER), "The same, as a rate: μ0 over the mass.", AT_LEAST(0), .instead_of = "viscosity"},
     {KEY(viscosity_cap, KEY_NUMBER), "The most that drying multiplies the viscosity by.", "25", AT_LEAST(1)},

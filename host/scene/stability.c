@@ -1,4 +1,5 @@
 // Finds the longest time step that is safe. docs/model.md states the rules.
+#include "pieces/pieces.h"
 #include "scene/impacts.h"
 #include "scene/stages.h"
 
@@ -125,8 +126,9 @@ static double grain_rate(const struct model *model, const struct extremes *most,
         const double limit =
             (mode.damping + sqrt(mode.damping * mode.damping + 4 * mode.frequency)) / 4;
         fastest = fmax(fastest, STABILITY_MARGIN * limit);
-        fastest =
-            fmax(fastest, contact_rate(model, (int)(substance - model->substances), &states[k]));
+        if (!grain_is_of_piece(particles, i))
+            fastest = fmax(fastest,
+                           contact_rate(model, (int)(substance - model->substances), &states[k]));
     }
     return fastest;
 }
@@ -150,10 +152,11 @@ silt_status stability_compile(struct description *scene, struct plan *plan, doub
         if (!plan->batches[i].clear)
             TRY(check_overlaps(scene, plan, &plan->batches[i], &most, error));
     TRY(check_exchange(scene, model, error));
+    pieces_stiffen(scene, plan, &most);
     if (model->obstacle_count)
         contacts_compile(scene, plan, &most);
 
-    double rate = 0;
+    double rate = pieces_rate(scene, plan, &most);
     FOR_PARTICLES (plan) {
         rate = fmax(rate, grain_rate(model, &most, particles, i));
         if (model->explicit_drag)

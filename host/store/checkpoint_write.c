@@ -198,6 +198,7 @@ static silt_status measure(struct writer *writer, silt_error *error)
     TRY(backend->operations->total(backend, &totals, error));
     writer->bond_count = (size_t)totals.bond_count;
     TRY(state_read_extras(backend, &writer->extras, error));
+    TRY(state_store_pieces(backend, writer->model, &writer->extras, error));
     struct cache cache = {CACHE_MEASURE};
     TRY(backend->operations->cache(backend, &cache, error));
     writer->cache_size = cache.offset;

@@ -339,5 +339,8 @@ double frame_estimate_bytes(const struct model *model, double count, size_t scen
         fixed += 1400;
     }
     fixed += 16 * (double)model->toolkit.link_count;
+    if (model->needs.pieces)
+        fixed +=
+            pieces_estimate_bytes(&model->pieces.rig, (int)frame_value_bytes(model, FIELD_WATER));
     return fixed + each * count;
 }

@@ -108,9 +108,39 @@ struct kit_layout {
     uint32_t plane_count;
 };
 
+// The parts of the pieces' buffer, which common/piece_records.h describes.
+enum piece_table {
+    TABLE_GRAINS,
+    TABLE_SPRINGS,
+    TABLE_PIECES,
+    TABLE_CARRIERS,
+    TABLE_BODIES,
+    TABLE_LOAD_SUMS,
+    TABLE_BODY_SUMS,
+    TABLE_LAWS,
+    TABLE_CONSTRAINTS,
+    TABLE_ENDS,
+    TABLE_COUNT
+};
+
+struct piece_layout {
+    uint32_t tables[TABLE_COUNT];
+    uint32_t piece_count;
+    uint32_t joint_count;
+    uint32_t carrier_count;
+    uint32_t constraint_count;
+    uint32_t paths_per_moment; // 0 if none has keyframes
+    uint32_t rounds;
+    uint32_t glued;
+    uint32_t paired; // the pair kernel runs
+    uint32_t euler;
+    float resting_speed;
+};
+
 // In device units, in which sizes, masses and the time step are all near 1.
 struct constants {
     struct level levels[MOST_LEVELS];
+    struct piece_layout pieces;
     uint32_t level_count;
     uint32_t count;        // of slots
     uint32_t paired_count; // the grains with a pair force, which take the first slots

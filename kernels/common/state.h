@@ -16,7 +16,8 @@
         global uint *restrict partials, global const struct device_collider *restrict colliders,   \
         global const float *restrict rates, global const float *restrict tables,                   \
         global const uint *restrict kit, global const uint *restrict cues,                         \
-        global uint *restrict nodes, global uint *restrict births)
+        global uint *restrict nodes, global uint *restrict births, global uint4 *restrict pieces,  \
+        global const ulong *restrict paths)
 
 INLINE uint moment_of(global const struct control *control)
 {
@@ -129,6 +130,12 @@ INLINE mask is_present(constant struct constants *c, global uint *state, uint bo
 INLINE mask is_stopped(constant struct constants *c, global uint *state, uint i)
 {
     return (USES(FIELD_STOPPED) ? BITS_AT(FIELD(FIELD_STOPPED, 0), i) : (bits)0) != 0U;
+}
+
+// The lanes that are not grains of a rigid piece, which kernels/pieces/ moves.
+INLINE mask is_loose(constant struct constants *c, global uint *state, uint i)
+{
+    return (USES(FIELD_PIECE) ? as_whole(BITS_AT(FIELD(FIELD_PIECE, 0), i)) : (whole)-1) < 0;
 }
 
 // Copies a bundle's state to where the pair force reads it. The size of a `hidden` lane is NaN,

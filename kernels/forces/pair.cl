@@ -1,6 +1,6 @@
 // The Lennard-Jones force and pair damping, summed over each grain's row of neighbours.
 // The plane of ε holds its square root.
-// Switches: SIZES_VARY, STRENGTHS_VARY, SHIFTED, DAMPED.
+// Switches: SIZES_VARY, STRENGTHS_VARY, SHIFTED, DAMPED, WITH_PIECES.
 #include "neighbors/rows.h"
 
 // A grain against a bundle of its neighbours.
@@ -13,7 +13,8 @@ struct pairs {
 };
 
 INLINE struct pairs pairs_of(constant struct constants *c, global uint *state,
-                             global const uint4 *sites, global const uint *neighbors, uint4 own)
+                             global const uint4 *sites, global const uint *neighbors, uint4 own,
+                             uint i)
 {
     bits other[4];
     gather_records(sites, neighbors, other);
@@ -28,6 +29,8 @@ INLINE struct pairs pairs_of(constant struct constants *c, global uint *state,
     // A row's padding is the grain itself, at no distance.
     pairs.active = (pairs.squared < c->cutoff * c->cutoff * (pairs.sigma * pairs.sigma)) &
                    (pairs.squared > 0.0f);
+    if (WITH_PIECES ? (int)FIELD(FIELD_PIECE, 0)[i] >= 0 : false) // two pieces touch instead
+        pairs.active &= as_whole(gather(FLOAT_FIELD(FIELD_PIECE, 0), BITS_AT(neighbors, 0))) < 0;
     return pairs;
 }
 
@@ -81,7 +84,7 @@ KERNEL(pair_forces)
         const uint count = PLANE(work, WORK_NEIGHBOR_COUNT)[i];
         real sum[3] = {0.0f, 0.0f, 0.0f};
         for (uint k = 0; k < count; k += LANES, neighbors += ENTRY_STRIDE) {
-            const struct pairs pairs = pairs_of(c, state, sites, neighbors, own);
+            const struct pairs pairs = pairs_of(c, state, sites, neighbors, own, i);
             const real force =
                 force_per_distance(c, &pairs, strength, motions, neighbors, own_motion);
             UNROLLED
@@ -105,7 +108,7 @@ KERNEL(pair_energies)
         const uint count = PLANE(work, WORK_NEIGHBOR_COUNT)[i];
         real sum = 0.0f;
         for (uint k = 0; k < count; k += LANES, neighbors += ENTRY_STRIDE) {
-            const struct pairs pairs = pairs_of(c, state, sites, neighbors, own);
+            const struct pairs pairs = pairs_of(c, state, sites, neighbors, own, i);
             const real ratio2 = pairs.sigma * pairs.sigma / pairs.squared;
             const real ratio6 = ratio2 * ratio2 * ratio2;
             real energy = ratio6 * (ratio6 - 1.0f);
@@ -126,7 +129,7 @@ KERNEL(pair_stresses)
         const uint count = PLANE(work, WORK_NEIGHBOR_COUNT)[i];
         real sum[6] = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
         for (uint k = 0; k < count; k += LANES, neighbors += ENTRY_STRIDE) {
-            const struct pairs pairs = pairs_of(c, state, sites, neighbors, sites[i]);
+            const struct pairs pairs = pairs_of(c, state, sites, neighbors, sites[i], i);
             const real force = force_per_distance(c, &pairs, row_strength(c, state, i), motions,
                                                   neighbors, own_motion);
             UNROLLED

@@ -114,7 +114,8 @@ KERNEL(advance)
             for (int axis = 0; axis < 3; axis++)
                 sound &= move_along(c, state, i, axis, move[axis], dither);
             if (PAIRS && i < c->paired_count)
-                stale |= any_lane(paired & outran_list(c, state, work, i, move));
+                stale |=
+                    any_lane(paired & is_loose(c, state, i) & outran_list(c, state, work, i, move));
             watch_step(c, control, state, i, impulse, move);
         }
         UNROLLED

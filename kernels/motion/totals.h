@@ -12,10 +12,13 @@ KERNEL(sum_totals)
         if (c->kit.transient ? FIELD(FIELD_ID, 0)[i] >= control->born : false)
             continue;
         float terms[TOTAL_COUNT] = {0};
-        terms[TOTAL_PAIRS] = i < c->paired_count ? FLOAT_PLANE(work, WORK_ENERGY)[i] : 0;
+        const bool of_piece = USES(FIELD_PIECE) ? (int)FIELD(FIELD_PIECE, 0)[i] >= 0 : false;
+        const bool pair_force = c->pieces.carrier_count == 0 || c->pieces.paired;
+        terms[TOTAL_PAIRS] =
+            pair_force && i < c->paired_count ? FLOAT_PLANE(work, WORK_ENERGY)[i] : 0;
         UNROLLED
         for (int axis = 0; axis < 3; axis++) {
-            const float velocity = FLOAT_FIELD(FIELD_VELOCITY, axis)[i];
+            const float velocity = of_piece ? 0 : FLOAT_FIELD(FIELD_VELOCITY, axis)[i];
             terms[TOTAL_MOMENTUM + axis] = FLOAT_FIELD(FIELD_MASS, 0)[i] * velocity;
             terms[TOTAL_KINETIC] += 0.5f * terms[TOTAL_MOMENTUM + axis] * velocity;
         }

@@ -181,7 +181,8 @@ KERNEL(reap)
     FOR_EACH_BUNDLE (i, c->count) {
         const whole slots = as_whole(i + LANE_INDEX);
         const bits ids = BITS_AT(FIELD(FIELD_ID, 0), i);
-        const mask present = (ids < control->born) & (slots < (int)c->count);
+        const mask present =
+            (ids < control->born) & (slots < (int)c->count) & is_loose(c, state, i);
         const mask checked = present & (ids >= old) & (slots < (int)c->paired_count);
         mask causes[REMOVAL_COUNT] = {0, 0, 0};
         if (any_lane(checked))

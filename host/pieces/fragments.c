@@ -1,0 +1,195 @@
+// Finds the fragments of set mud, and turns those of a running scene into pieces.
+#include "base/sets.h"
+#include "pieces/internal.h"
+
+static void sort_rows(const struct particles *particles, size_t least, uint32_t *sets,
+                      size_t *places, struct fragments *fragments)
+{
+    for (size_t k = 0; k < particles->bond_count; k++)
+        sets_join(sets, particles->bonds[k].rows[0], particles->bonds[k].rows[1]);
+    for (uint32_t i = 0; i < particles->count; i++)
+        places[sets_find(sets, i)]++;
+    for (uint32_t i = 0; i < particles->count; i++) { // from a size to where its next row goes
+        const size_t size = places[i];
+        places[i] = size >= least ? fragments->first[fragments->count] : SIZE_MAX;
+        if (size >= least)
+            fragments->first[++fragments->count] = places[i] + size;
+    }
+    for (uint32_t i = 0; i < particles->count; i++)
+        if (places[sets_find(sets, i)] != SIZE_MAX)
+            fragments->rows[places[sets_find(sets, i)]++] = i;
+}
+
+silt_status fragments_find(const struct particles *particles, size_t least,
+                           struct fragments *fragments, silt_error *error)
+{
+    uint32_t *sets = sets_create(particles->count);
+    size_t *places = allocate(particles->count, sizeof *places);
+    fragments->first = allocate(particles->count + 1, sizeof *fragments->first);
+    fragments->rows = allocate(particles->count, sizeof *fragments->rows);
+    const bool made = sets && places && fragments->first && fragments->rows;
+    if (made)
+        sort_rows(particles, least, sets, places, fragments);
+    free(sets);
+    free(places);
+    return made ? SILT_OK : FAIL_MEMORY(error);
+}
+
+// In a periodic box, the grains are taken nearest to the fragment's first.
+void fragments_list_grains(const struct particles *particles, const struct space *space,
+                           const struct fragments *fragments, size_t index, double centre[3],
+                           struct list *grains)
+{
+    const size_t first = grains->count;
+    const double *origin =
+        particles_row(particles, FIELD_POSITION, fragments->rows[fragments->first[index]]);
+    double moment[3] = {0, 0, 0};
+    double mass = 0;
+    for (size_t k = fragments->first[index]; k < fragments->first[index + 1]; k++) {
+        const size_t i = fragments->rows[k];
+        struct piece_grain grain = {.radius = *particles_row(particles, FIELD_RADIUS, i),
+                                    .mass = *particles_row(particles, FIELD_MASS, i)};
+        vector_subtract(particles_row(particles, FIELD_POSITION, i), origin, grain.place);
+        for (int axis = 0; axis < 3; axis++) {
+            if (space->period[axis] > 0)
+                grain.place[axis] = remainder(grain.place[axis], space->period[axis]);
+            moment[axis] += grain.mass * grain.place[axis];
+        }
+        mass += grain.mass;
+        list_add(grains, &grain, sizeof grain);
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        centre[axis] = origin[axis] + moment[axis] / mass;
+        for (size_t k = first; k < grains->count; k++)
+            ITEMS(*grains, struct piece_grain)[k].place[axis] -= moment[axis] / mass;
+    }
+}
+
+// One harvest at work.
+struct reaping {
+    const struct model *model;
+    size_t harvest;
+    struct particles *particles;
+    struct fragments fragments;
+    struct list rows; // of struct harvested: the earlier ones, and then these
+    struct list grains;
+    double (*centres)[3];
+    struct assembly assembly;
+};
+
+static void set_field(const struct particles *particles, enum field field, size_t i, double value)
+{
+    if (particles->values[field])
+        *particles_row(particles, field, i) = value;
+}
+
+static void turn_to_rock(const struct reaping *reaping, size_t i, size_t piece, size_t number)
+{
+    const struct model *model = reaping->model;
+    const struct particles *particles = reaping->particles;
+    set_field(particles, FIELD_PIECE, i, (double)piece);
+    set_field(particles, FIELD_PIECE_GRAIN, i, (double)number);
+    set_field(particles, FIELD_SPECIES, i, model->pieces.harvests[reaping->harvest].species);
+    set_field(particles, FIELD_GRAIN_RADIUS, i, *particles_row(particles, FIELD_RADIUS, i));
+    set_field(particles, FIELD_BIRTH_MASS, i, *particles_row(particles, FIELD_MASS, i));
+    set_field(particles, FIELD_WATER, i, 1);
+    set_field(particles, FIELD_BIRTH_WATER, i, 1);
+    set_field(particles, FIELD_PHASE, i, PHASE_WET);
+    set_field(particles, FIELD_GRIP, i, 0);
+    const struct coating coating = grain_coating(model, particles, i, 1);
+    set_field(particles, FIELD_EPSILON, i, coating.epsilon);
+    set_field(particles, FIELD_DAMPING, i, coating.damping);
+}
+
+static void start_piece(const struct reaping *reaping, size_t fragment, size_t p)
+{
+    const struct rig *rig = &reaping->assembly.rig;
+    const struct piece *piece = &rig->pieces[p];
+    struct piece_state *state = &reaping->assembly.pieces[p];
+    *state = (struct piece_state){
+        .orient = {0, 0, 0, 1}, .scale = {1, 1, 1}, .mass = piece->mass, .active = 1};
+    memcpy(state->position, reaping->centres[fragment], sizeof state->position);
+    for (size_t k = 0; k < piece->grain_count; k++) {
+        const size_t i = reaping->fragments.rows[reaping->fragments.first[fragment] + k];
+        const struct piece_grain *grain = &rig->grains[piece->first_grain + k];
+        const double *velocity = particles_row(reaping->particles, FIELD_VELOCITY, i);
+        double angular[3];
+        vector_cross(grain->place, velocity, angular);
+        for (int axis = 0; axis < 3; axis++) {
+            state->velocity[axis] += grain->mass * velocity[axis] / piece->mass;
+            state->spin[axis] += grain->mass * angular[axis];
+        }
+        turn_to_rock(reaping, i, p, piece->first_grain + k);
+    }
+    const struct matrix inverse = matrix_invert(inertia_of_spread(piece->spread));
+    matrix_apply(&inverse, state->spin, state->spin);
+}
+
+static silt_status list_rows(struct reaping *reaping, silt_error *error)
+{
+    const struct rig *old = &reaping->particles->assembly.rig;
+    struct harvested *earlier = NULL;
+    const silt_status status =
+        harvested_list(reaping->model, old, &earlier, &reaping->rows.count, error);
+    reaping->rows = (struct list){earlier, reaping->rows.count, reaping->rows.count};
+    TRY(status);
+    for (size_t k = 0; k < reaping->fragments.count; k++) {
+        reaping->grains.count = 0;
+        fragments_list_grains(reaping->particles, &reaping->model->space, &reaping->fragments, k,
+                              reaping->centres[k], &reaping->grains);
+        for (size_t grain = 0; grain < reaping->grains.count; grain++) {
+            const struct harvested row = {(double)reaping->harvest, (double)(old->piece_count + k),
+                                          ITEMS(reaping->grains, struct piece_grain)[grain]};
+            list_add(&reaping->rows, &row, sizeof row);
+        }
+    }
+    return reaping->rows.failed || reaping->grains.failed ? FAIL_MEMORY(error) : SILT_OK;
+}
+
+static silt_status reap(struct reaping *reaping, silt_error *error)
+{
+    struct particles *particles = reaping->particles;
+    struct assembly *assembly = &reaping->assembly;
+    TRY(fragments_find(particles, reaping->model->pieces.harvests[reaping->harvest].least_grains,
+                       &reaping->fragments, error));
+    reaping->centres = allocate(reaping->fragments.count, sizeof *reaping->centres);
+    if (!reaping->centres)
+        return FAIL_MEMORY(error);
+    TRY(list_rows(reaping, error));
+    TRY(harvested_assemble(reaping->model, reaping->rows.items, reaping->rows.count, assembly,
+                           error));
+
+    struct assembly old = particles->assembly;
+    memcpy(assembly->pieces, old.pieces, old.rig.piece_count * sizeof *old.pieces);
+    memcpy(assembly->constraints, old.constraints,
+           old.rig.constraint_count * sizeof *old.constraints);
+    assembly->springs = old.springs;
+    assembly->spring_count = old.spring_count;
+    old.springs = NULL;
+    for (size_t k = 0; k < reaping->fragments.count; k++)
+        start_piece(reaping, k, old.rig.piece_count + k);
+    particles->assembly = *assembly;
+    *assembly = old;
+
+    size_t kept = 0;
+    for (size_t k = 0; k < particles->bond_count; k++)
+        if (!grain_is_of_piece(particles, particles->bonds[k].rows[0]))
+            particles->bonds[kept++] = particles->bonds[k];
+    particles->bond_count = kept;
+    pieces_place_grains(&particles->assembly, particles);
+    return SILT_OK;
+}
+
+silt_status pieces_harvest(const struct model *model, size_t harvest, struct particles *particles,
+                           silt_error *error)
+{
+    struct reaping reaping = {model, harvest, particles};
+    const silt_status status = reap(&reaping, error);
+    free(reaping.fragments.first);
+    free(reaping.fragments.rows);
+    free(reaping.rows.items);
+    free(reaping.grains.items);
+    free(reaping.centres);
+    assembly_free(&reaping.assembly);
+    return status;
+}

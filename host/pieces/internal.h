@@ -1,0 +1,108 @@
+// What the stages that make pieces share.
+#pragma once
+
+#include "base/list.h"
+#include "model/bodies.h"
+#include "model/harvested.h"
+#include "pieces/pieces.h"
+#include "scene/description_pieces.h"
+#include "scene/stages.h"
+
+// One of the rigid parts that an entry's shape falls into, in the shape's own units.
+struct part {
+    uint32_t shape;
+    double centroid[3];
+    double mass;
+    struct matrix spread;
+    double area;
+    double ball; // the radius, if it is a whole sphere
+};
+
+// Where a piece came from, until it has its grains.
+struct provenance_of_piece {
+    size_t entry;
+    size_t part;
+    const tree *node;
+};
+
+// What a carrier must bear, which sizes its contacts and the time step.
+struct burden {
+    double hitting; // the mass behind its contacts
+    double joined;  // of all the pieces that constraints join it to
+    double glued;   // of the body that has its number
+    double pieces;  // in that body
+    double reach;
+    double springing; // the sums over its springs: a squared frequency, and a rate
+    double damping;
+};
+
+#define ITEMS(list, type) ((type *)(list).items)
+
+struct workshop {
+    struct description *scene;
+    struct plan *plan;
+    struct list parts;
+    struct list shapes;
+    struct list pieces;
+    struct list states;
+    struct list origins; // of struct provenance_of_piece
+    struct list grains;
+    struct list normals; // three doubles for each grain, along its piece's axes
+    struct list paths;
+    struct list harvests;
+    struct list laws;
+    struct list constraints;
+    size_t tie_count;
+    struct burden *burdens;
+    double touching_rate;
+};
+
+static inline struct piece_keys *workshop_entry(const struct workshop *workshop, size_t entry)
+{
+    return (struct piece_keys *)workshop->scene->pieces.items + entry;
+}
+
+// parts.c: adds an entry's shapes and parts.
+silt_status parts_make(struct workshop *workshop, size_t entry, silt_error *error);
+
+// copies.c: adds the pieces of an entry whose parts start at `first_part`.
+silt_status copies_place(struct workshop *workshop, size_t entry, size_t first_part,
+                         silt_error *error);
+silt_status copies_add_joints(struct workshop *workshop, silt_error *error);
+// What an entry does to its shape at the start, before any copy's own transform.
+struct matrix copies_entry_matrix(const struct piece_keys *keys);
+
+// grains.c: lines every piece.
+silt_status grains_line_pieces(struct workshop *workshop, silt_error *error);
+
+// fragments.c
+// Those with at least so many grains, in order of their first rows.
+struct fragments {
+    size_t count;
+    size_t *first; // among the rows, with one more at the end
+    uint32_t *rows;
+};
+
+// Free its arrays even if this fails.
+silt_status fragments_find(const struct particles *particles, size_t least,
+                           struct fragments *fragments, silt_error *error);
+// Adds a fragment's grains, about their centre of mass, to a list of struct piece_grain.
+void fragments_list_grains(const struct particles *particles, const struct space *space,
+                           const struct fragments *fragments, size_t index, double centre[3],
+                           struct list *grains);
+
+// laws.c: adds a law for each entry of the constraints.
+silt_status laws_compile(struct workshop *workshop, silt_error *error);
+// Adds a law if a constraint has overrides, and sets `law`, which is its entry's, to that one.
+silt_status laws_override(struct workshop *workshop, const struct constraint_keys *entry,
+                          const struct pairing_keys *pairing, int *law, silt_error *error);
+
+// network.c: checks the pieces' names, and adds the constraints.
+silt_status network_compile(struct workshop *workshop, silt_error *error);
+
+// surfaces.c: restates each material's `restitution` as a damping ratio.
+void pieces_convert_restitution(struct description *scene);
+
+// stiffness.c
+silt_status pieces_find_burdens(struct plan *plan, const struct bodies *bodies, silt_error *error);
+void pieces_advise(const struct description *scene, const struct plan *plan);

@@ -1,0 +1,50 @@
+// What the reference's rigid pieces share.
+#pragma once
+
+#include "base/list.h"
+#include "model/bodies.h"
+#include "reference/internal.h"
+
+// What acts on a carrier or a body, about its centre.
+struct load {
+    double force[3];
+    double torque[3];
+    double hit;     // the sum of the normal forces of its moving contacts
+    double touches; // how many contacts a body has
+    double arrived[MOST_ROUNDS];
+};
+
+struct kept_springs {
+    int count;
+    struct friction_spring springs[SPRINGS_A_GRAIN];
+};
+
+struct reference_pieces {
+    struct bodies bodies;
+    struct load *loads;           // by carrier
+    struct load *body_loads;      // by body
+    struct kept_springs *springs; // by grain
+    struct kept_springs *old_springs;
+    size_t *tie_rows; // SIZE_MAX for a particle that is gone
+    struct list touches;
+    bool regrouping;
+};
+
+static inline void load_add(struct load *load, const double arm[3], const double force[3],
+                            double sign)
+{
+    double torque[3];
+    vector_cross(arm, force, torque);
+    for (int axis = 0; axis < 3; axis++) {
+        load->force[axis] += sign * force[axis];
+        load->torque[axis] += sign * torque[axis];
+    }
+}
+
+// piece_contacts.c. Here and below, `elapsed` is the time since the last evaluation.
+silt_status piece_contacts_add(struct reference *reference, double elapsed, silt_error *error);
+
+// constraints.c
+void constraints_add(struct reference *reference, double elapsed);
+// Takes the impulses of the last step one round further through the glue.
+void constraints_spread_impacts(struct reference *reference);

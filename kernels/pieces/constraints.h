@@ -1,0 +1,199 @@
+// Constraints: the forces of hard ones and springs, the impacts on glue, and breaking.
+// docs/pieces.md gives the laws.
+#pragma once
+
+#include "pieces/rigid.h"
+
+#define DEGREES 57.29577951f
+
+// A bound on how readily a carrier yields to a force at the end of an arm. Its hard constraints
+// share its mass, so that together they cannot overshoot.
+INLINE float yielding_to_force(constant struct constants *c, global uint4 *pieces, uint k,
+                               float3 arm)
+{
+    global const struct carrier *carrier = CARRIERS + k;
+    if (!carrier->active)
+        return k > WORLD ? PIECES[k].hard_parts / carrier->mass : 0;
+    const struct tensor inverse = get_tensor(carrier->inverse_inertia);
+    const float3 own = turned(undone(get4(carrier->orient)), arm);
+    return PIECES[k].hard_parts *
+           (1 / carrier->mass + inner(inverse.diagonal.yzx + inverse.diagonal.zxy, own * own) -
+            2 * inner(inverse.across, own.yzx * own.zxy));
+}
+
+INLINE float yielding_to_torque(constant struct constants *c, global uint4 *pieces, uint k)
+{
+    return CARRIERS[k].active
+               ? PIECES[k].hard_parts * inner(get3(CARRIERS[k].inverse_inertia), (float3)1)
+               : 0;
+}
+
+INLINE float3 resist_hard(constant struct constants *c, float yields, float3 error, float3 rate)
+{
+    return yields > 0
+               ? -(HARD_STIFFNESS / c->step * error + HARD_DAMPING * rate) / (yields * c->step)
+               : (float3)0;
+}
+
+// The part of a vector that is held.
+INLINE float3 held_part(uint condof, float3 direction, float3 v)
+{
+    const float3 along = inner(v, direction) * direction;
+    return condof == 3 ? v : (condof == 2 ? v - along : along);
+}
+
+// The two anchors of a constraint, as they are now.
+struct anchors {
+    uint first;
+    uint second;
+    float3 first_arm;
+    float3 second_arm;
+    float3 apart;      // to the first from the second
+    float4 first_turn; // since the start
+    float4 second_turn;
+};
+
+INLINE struct anchors anchors_of(constant struct constants *c, global uint4 *pieces,
+                                 global const struct device_constraint *constraint)
+{
+    struct anchors anchors;
+    anchors.first = constraint->carriers[0];
+    anchors.second = constraint->carriers[1];
+    global const struct carrier *first = CARRIERS + anchors.first;
+    global const struct carrier *second = CARRIERS + anchors.second;
+    anchors.first_arm = arm_of(first, get3(constraint->offsets[0]));
+    anchors.second_arm = arm_of(second, get3(constraint->offsets[1]));
+    anchors.apart = way_between(c, anchors.second == WORLD ? constraint->world : second->position,
+                                anchors.first == WORLD ? constraint->world : first->position) +
+                    anchors.first_arm - anchors.second_arm;
+    anchors.first_turn = composed(get4(first->orient), undone(get4(constraint->starts[0])));
+    anchors.second_turn = composed(get4(second->orient), undone(get4(constraint->starts[1])));
+    return anchors;
+}
+
+INLINE float3 hold_position(constant struct constants *c, global uint4 *pieces,
+                            global const struct device_constraint_law *law, float3 gap,
+                            const struct anchors *anchors)
+{
+    const float3 direction = turned(anchors->second_turn, get3(law->condir));
+    const float3 far_arm = anchors->second_arm + anchors->apart;
+    const float rest = law->rest < 0 && law->holding == HOLDING_POSITION && law->condof == 3
+                           ? size_of(gap)
+                           : law->rest;
+    float3 rate = held_part(law->condof, direction,
+                            velocity_at(CARRIERS + anchors->first, anchors->first_arm) -
+                                velocity_at(CARRIERS + anchors->second, far_arm));
+    float3 error =
+        held_part(law->condof, direction,
+                  rest < 0 ? anchors->apart - turned(anchors->second_turn, gap) : anchors->apart);
+    // Twice, or the rounding of a long slide would push along the free axis.
+    error = held_part(law->condof, direction, error);
+    const float length = size_of(error);
+    if (rest > 0 && length > 0) {
+        rate = held_part(1, error / length, rate);
+        error *= (length - rest) / length;
+    }
+    if (law->kind == CONSTRAINT_SPRING)
+        return -law->stiffness * error - law->damping * rate;
+    const bool along_line = rest > 0 && law->condof == 3;
+    return resist_hard(c,
+                       yielding_to_force(c, pieces, anchors->first, anchors->first_arm) +
+                           yielding_to_force(c, pieces, anchors->second,
+                                             along_line ? anchors->second_arm : far_arm),
+                       error, rate);
+}
+
+// `relative` has a positive scalar part, and turns by `angle`.
+INLINE float3 hold_rotation(constant struct constants *c, global uint4 *pieces,
+                            global const struct device_constraint_law *law,
+                            const struct anchors *anchors, float4 relative, float angle)
+{
+    const float3 first_axis = turned(anchors->first_turn, get3(law->condir));
+    const float3 second_axis = turned(anchors->second_turn, get3(law->condir));
+    float3 rate = get3(CARRIERS[anchors->first].spin) - get3(CARRIERS[anchors->second].spin);
+    // The whole turn; the swing of one axis from the other; or the twist, which is about the line
+    // half way between them.
+    const float3 about = law->condof == 3 ? relative.xyz
+                                          : (law->condof == 2 ? outer(second_axis, first_axis)
+                                                              : first_axis + second_axis);
+    const float size = size_of(about);
+    const float3 direction = size > 0 ? about / size : (float3)0;
+    if (law->condof < 3) {
+        const bool swings = law->condof == 2;
+        angle = (swings ? 1 : 2) * atan2(swings ? size : inner(relative.xyz, second_axis),
+                                         swings ? inner(first_axis, second_axis) : relative.w);
+        rate = held_part(law->condof, swings ? second_axis : direction, rate);
+    }
+    if (law->kind == CONSTRAINT_SPRING)
+        return -law->angular_stiffness * angle * direction - law->angular_damping * rate;
+    return resist_hard(c,
+                       yielding_to_torque(c, pieces, anchors->first) +
+                           yielding_to_torque(c, pieces, anchors->second),
+                       angle * direction, rate);
+}
+
+INLINE void break_constraint(constant struct constants *c, global uint4 *pieces,
+                             global struct device_constraint *constraint, int next)
+{
+    if (LAWS[constraint->law].kind == CONSTRAINT_GLUE ||
+        (next >= 0 && LAWS[next].kind == CONSTRAINT_GLUE))
+        for (int end = 0; end < 2; end++)
+            BODIES[CARRIERS[constraint->carriers[end]].body].changed = 1;
+    if (next >= 0)
+        constraint->readings[READING_IMPACT] = 0;
+    constraint->law = next;
+    constraint->broken = 1;
+    put3(constraint->force, (float3)0);
+    put3(constraint->torques[0], (float3)0);
+    put3(constraint->torques[1], (float3)0);
+}
+
+INLINE void hold(constant struct constants *c, global uint4 *pieces,
+                 global struct device_constraint *constraint, bool closing)
+{
+    global const struct device_constraint_law *law = LAWS + constraint->law;
+    const struct anchors anchors = anchors_of(c, pieces, constraint);
+    global const struct carrier *first = CARRIERS + anchors.first;
+    global const struct carrier *second = CARRIERS + anchors.second;
+    if ((anchors.first > WORLD && !first->present) ||
+        (anchors.second > WORLD && !second->present)) {
+        break_constraint(c, pieces, constraint, -1);
+        return;
+    }
+    float4 relative = composed(anchors.first_turn, undone(anchors.second_turn));
+    relative = relative.w < 0 ? -relative : relative;
+    const float angle = 2 * atan2(size_of(relative.xyz), relative.w);
+    const bool pulls = law->kind != CONSTRAINT_GLUE && law->condof > 0;
+    float3 force = 0;
+    float3 torque = 0;
+    if (pulls && law->holding != HOLDING_ROTATION)
+        force = hold_position(c, pieces, law, get3(constraint->gap), &anchors);
+    if (pulls && law->holding != HOLDING_POSITION)
+        torque = hold_rotation(c, pieces, law, &anchors, relative, angle);
+    put3(constraint->force, force);
+    put3(constraint->torques[0], torque + outer(anchors.first_arm, force));
+    put3(constraint->torques[1], -torque - outer(anchors.second_arm + anchors.apart, force));
+
+    global float *readings = constraint->readings;
+    readings[READING_FORCE] = size_of(force);
+    readings[READING_DISTANCE] = size_of(anchors.apart);
+    readings[READING_TORQUE] = size_of(torque);
+    readings[READING_ANGLE] = angle * DEGREES;
+    if (law->kind == CONSTRAINT_GLUE && closing)
+        readings[READING_IMPACT] +=
+            greater(first->landed, second->landed) - law->fading * readings[READING_IMPACT];
+    bool breaks = false;
+    for (int k = 0; k < READING_COUNT; k++)
+        breaks |= readings[k] > law->limits[k];
+    if (breaks)
+        break_constraint(c, pieces, constraint, law->next);
+}
+
+KERNEL(hold_constraints)
+{
+    if (!pieces_evaluate(control))
+        return;
+    FOR_EACH (k, c->pieces.constraint_count)
+        if (CONSTRAINTS[k].law >= 0)
+            hold(c, pieces, CONSTRAINTS + k, control->closing);
+}

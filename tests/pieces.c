@@ -1,0 +1,516 @@
+// Rigid pieces: their mass, their free motion, their contacts, their keyframes, and mud.
+#include "rigid.h"
+
+static void shapes_have_the_textbook_mass_and_inertia(void **state)
+{
+    (void)state;
+    silt_simulation *simulation = start(
+        &ON_REFERENCE, "time: {steps: 0}\nmaterials: {rock: {density: 1000}}\npieces:\n"
+                       "- {type: box, size: [1, 2, 3]}\n"
+                       "- {type: sphere, diameter: 2, position: [5, 0, 0]}\n"
+                       "- {type: cylinder, diameter: 2, height: 3, position: [10, 0, 0]}\n"
+                       "- {type: capsule, diameter: 2, height: 3, position: [15, 0, 0]}\n"
+                       "- {type: box, size: [1, 1, 1], stretch: [1, 2, 3], scale: 2, mass: 7,\n"
+                       "   rotate: [0, 0, 90], position: [20, 0, 0]}\n"
+                       "- {type: box, size: [1, 1, 1], position: [25, 0, 0],\n"
+                       "   matrix: [[1, 0.5, 0], [0, 1, 0], [0, 0, -1]]}");
+    const double ball = 4000 * M_PI / 3;
+    const double barrel = 3000 * M_PI;
+    const double expected[6][3] = {
+        // The mass, and the inertia about x and about z.
+        {6000, 6000 * 13.0 / 12, 6000 * 5.0 / 12},
+        {ball, 0.4 * ball, 0.4 * ball},
+        {barrel, barrel * (3 + 9) / 12, barrel / 2},
+        {ball + barrel, barrel + ball * (0.4 + 9.0 / 4 + 9.0 / 8), barrel / 2 + 0.4 * ball},
+        {7, 7 * (4 + 36.0) / 12, 7 * (4 + 16.0) / 12},
+        {1000, 2000.0 / 12, 2250.0 / 12}};
+    for (size_t p = 0; p < 6; p++) {
+        assert_close(read_one(simulation, "piece.mass", p), expected[p][0], 1e-12);
+        assert_close(read_one(simulation, "piece.inertia", 9 * p), expected[p][1], 1e-12);
+        assert_close(read_one(simulation, "piece.inertia", 9 * p + 8), expected[p][2], 1e-12);
+    }
+    assert_close(read_one(simulation, "piece.inertia", 9 * 5 + 1), -500.0 / 12, 1e-12);
+    const double transform[16] = {0, -4, 0, 20, 2, 0, 0, 0, 0, 0, 6, 0, 0, 0, 0, 1};
+    for (size_t k = 0; k < 16; k++)
+        assert_near(read_one(simulation, "piece.transform", (size_t)16 * 4 + k), transform[k],
+                    1e-12);
+    silt_simulation_free(simulation);
+}
+
+static void cells_and_copies_add_up_to_what_was_cut(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < seeds(2); seed++) {
+        silt_simulation *simulation =
+            start(&ON_REFERENCE,
+                  "seed: %d\ntime: {steps: 0}\nmaterials: {rock: {density: 1}}\n"
+                  "pieces: [{type: box, size: [1, 2, 3], cells: 7, position: [0, 0, 4], spin: [0, "
+                  "0, 2],\n"
+                  "  copies: [{position: [-9, 0, 0]}, {position: [9, 0, 0], stretch: [1, 1, 2]}]}]",
+                  (int)seed);
+        assert_int_equal(statistic(simulation, "pieces"), 14);
+        for (size_t copy = 0; copy < 2; copy++) {
+            double mass = 0;
+            double moment = 0;
+            for (size_t p = 7 * copy; p < 7 * copy + 7; p++) {
+                mass += read_one(simulation, "piece.mass", p);
+                moment += read_one(simulation, "piece.mass", p) *
+                          read_one(simulation, "piece.position", 3 * p);
+            }
+            assert_close(mass, copy ? 12 : 6, 1e-9);
+            assert_close(moment / mass, copy ? 9 : -9, 1e-9);
+        }
+        // Each copy spins as a whole: ½ I ω².
+        assert_close(observable(simulation, "kinetic_energy"), 18 * 5.0 / 12 * 2, 1e-9);
+        silt_simulation_free(simulation);
+    }
+}
+
+static void copies_take_their_transforms_from_points(void **state)
+{
+    (void)state;
+    const char points[] = "P.x,P.y,P.z,pscale,orient_x,orient_y,orient_z,orient_w,v.x,v.y,v.z\n"
+                          "0,0,0,1,0,0,0,1,0,0,0\n9,0,0,2,0,0,1,1,0,3,0\n";
+    silt_simulation *simulation =
+        start(&ON_REFERENCE,
+              "time: {steps: 0}\npieces:\n- {type: box, size: [1, 2, 3], mass: 5, copy_to: %s}\n"
+              "- {type: box, size: [1, 1, 1], mass: 1, position: [0, 20, 0], grid: [3, 2, 1],\n"
+              "   spacing: [5, 6, 7], random_scale: [1, 2], random_rotate: true}",
+              scratch_file("points.csv", points, strlen(points)));
+    const double transform[12] = {0, -2, 0, 9, 2, 0, 0, 0, 0, 0, 2, 0};
+    for (size_t k = 0; k < 12; k++)
+        assert_near(read_one(simulation, "piece.transform", 16 + k), transform[k], 1e-12);
+    assert_close(read_one(simulation, "piece.mass", 1), 40, 1e-12);
+    assert_close(read_one(simulation, "piece.velocity", 4), 3, 1e-12);
+    for (size_t p = 2; p < 8; p++) {
+        struct matrix matrix;
+        read_row(simulation, "piece.matrix", p, 9, &matrix.at[0][0]);
+        const double mass = read_one(simulation, "piece.mass", p);
+        assert_close(matrix_determinant(&matrix), mass, 1e-12);
+        assert_true(mass > 1 && mass < 8 && mass != read_one(simulation, "piece.mass", p - 1));
+        assert_true(matrix.at[0][1] != 0);
+        assert_near(read_one(simulation, "piece.position", 3 * p), 5 * (double)((p - 2) % 3),
+                    1e-12);
+        assert_near(read_one(simulation, "piece.position", 3 * p + 1), p < 5 ? 20 : 26, 1e-12);
+    }
+    silt_simulation_free(simulation);
+}
+
+// A small wobble about the middle axis grows at ω sqrt((I₃ - I₂)(I₂ - I₁) / (I₁ I₃)).
+static void a_free_body_keeps_its_momenta_and_flips_about_its_middle_axis(void **state)
+{
+    silt_simulation *simulation = start(
+        *state, "time: {dt: 0.002, steps: 1}\npieces: [{type: box, size: [3, 2, 1], mass: 12,\n"
+                "  grain_radius: 0.5, spin: [0.001, 5, 0], velocity: [0.1, 0.2, 0.3]}]");
+    const double energy = (12 * 0.14 + 5 * 1e-6 + 10 * 25) / 2;
+    const double growth = 5 * sqrt((13.0 - 10) * (10 - 5) / (5 * 13));
+    double least = 1;
+    for (int k = 1; k <= 30; k++) {
+        step(simulation, 100);
+        double total[3];
+        double orient[4];
+        double spin[3];
+        angular_momentum(simulation, total);
+        assert_near(vector_distance(total, (const double[3]){0.005, 50, 0}), 0, 2e-4);
+        assert_close(observable(simulation, "kinetic_energy"), energy, 2e-5);
+        read_row(simulation, "piece.orient", 0, 4, orient);
+        read_row(simulation, "piece.spin", 0, 3, spin);
+        turn_vector_back(orient, spin, spin);
+        least = fmin(least, spin[1] / 5);
+        if (k == 10)
+            assert_close(spin[0], 0.001 * cosh(growth * 2), 0.01);
+    }
+    assert_true(least < -0.99);
+    assert_close(read_one(simulation, "piece.position", 2), 0.3 * 6, 1e-6);
+    silt_simulation_free(simulation);
+}
+
+static void a_block_holds_below_its_friction_angle_and_slides_above_it(void **state)
+{
+    for (int steep = 0; steep < 2; steep++) {
+        const double slope = atan(0.5) + (steep ? 3 : -3) * M_PI / 180;
+        silt_simulation *simulation =
+            start(*state,
+                  "time: {duration: 1}\nmaterials: {rock: {friction: 0.5}}\n"
+                  "colliders: [{type: plane, rotate: [0, %.17g, 0]}]\n" GRAVITY
+                  "pieces: [{type: box, size: [0.4, 0.4, 0.1], grain_radius: 0.05,\n"
+                  "  rotate: [0, %.17g, 0], copies: [{position: [0, 0, 0.05]}]}]",
+                  slope * 180 / M_PI, slope * 180 / M_PI);
+        double before[3];
+        double after[3];
+        run_for(simulation, 0.5);
+        read_row(simulation, "piece.velocity", 0, 3, before);
+        run_for(simulation, 0.5);
+        read_row(simulation, "piece.velocity", 0, 3, after);
+        if (steep) {
+            assert_close(vector_distance(before, after) / 0.5, G * (sin(slope) - 0.5 * cos(slope)),
+                         0.005);
+        } else {
+            assert_near(vector_length(after), 0, 1e-5);
+            assert_near(read_one(simulation, "piece.position", 0), 0.05 * sin(slope), 1e-3);
+        }
+        silt_simulation_free(simulation);
+    }
+}
+
+// 5/7 of the speed, once it has stopped slipping.
+static void a_sliding_ball_ends_up_rolling(void **state)
+{
+    silt_simulation *simulation =
+        start(*state, "time: {duration: 1}\n" GRAVITY FLOOR
+                      "pieces: [{type: sphere, diameter: 0.2, grain_radius: 0.1,\n"
+                      "  position: [0, 0, 0.1], velocity: [1, 0, 0]}]");
+    assert_int_equal(silt_simulation_count(simulation), 1);
+    run_for(simulation, 0.5);
+    assert_close(read_one(simulation, "piece.velocity", 0), 5.0 / 7, 0.01);
+    assert_close(read_one(simulation, "piece.spin", 1) * 0.1, 5.0 / 7, 0.02);
+    silt_simulation_free(simulation);
+}
+
+static void restitution_is_the_same_on_one_grain_and_on_many(void **state)
+{
+    for (int bouncy = 0; bouncy < 2; bouncy++) {
+        const double restitution = bouncy ? 0.8 : 0.3;
+        silt_simulation *simulation =
+            start(*state,
+                  "time: {dt: 0.0002, steps: 1}\n" FLOOR
+                  "materials: {rock: {restitution: %g, stiffness: 1000}}\n"
+                  "pieces:\n"
+                  "- {type: sphere, diameter: 0.2, grain_radius: 0.1, mass: 0.04, position: [0, 0, "
+                  "0.101], velocity: [0, 0, -0.1]}\n"
+                  "- {type: box, size: [0.4, 0.4, 0.2], grain_radius: 0.05, mass: 1, position: [1, "
+                  "0, 0.101], velocity: [0, 0, -0.1]}\n"
+                  "- {type: box, size: [0.4, 0.4, 0.2], grain_radius: 0.05, mass: 1, position: [2, "
+                  "0, 1], velocity: [0, 0, 0.1]}\n"
+                  "- {type: box, size: [0.4, 0.4, 0.2], grain_radius: 0.05, mass: 3, position: [2, "
+                  "0, 1.201]}",
+                  restitution);
+        step(simulation, 300);
+        double *velocity = read_field(simulation, "piece.velocity");
+        assert_near(velocity[2] / 0.1, restitution, 0.015);
+        assert_near(velocity[5] / 0.1, restitution, 0.015);
+        assert_near((velocity[11] - velocity[8]) / 0.1, restitution, 0.015);
+        assert_close(velocity[8] + 3 * velocity[11], 0.1, 1e-5);
+        free(velocity);
+        silt_simulation_free(simulation);
+    }
+}
+
+static void collisions_keep_momentum_and_angular_momentum(void **state)
+{
+    for (uint64_t seed = 0; seed < seeds(2); seed++) {
+        uint64_t random = seed;
+        silt_simulation *simulation = start(
+            *state,
+            "seed: %d\ntime: {duration: 1}\nmaterials: {rock: {density: 1}}\npieces:\n"
+            "- {type: box, size: [1, 1, 1], cells: 3, grain_radius: 0.12, random_rotate: true}\n"
+            "- {type: capsule, diameter: 0.5, height: 1, grain_radius: 0.1, random_rotate: true,\n"
+            "   position: [1.7, %g, 0], velocity: [-2, 0, 0], spin: [0, %g, 1]}",
+            (int)seed, draw(&random, -0.3, 0.3), draw(&random, -2, 2));
+        double before[2][3];
+        double after[2][3];
+        const double energy = observable(simulation, "kinetic_energy");
+        momentum(simulation, before[0]);
+        angular_momentum(simulation, before[1]);
+        run_for(simulation, 1);
+        momentum(simulation, after[0]);
+        angular_momentum(simulation, after[1]);
+        for (int k = 0; k < 2; k++)
+            assert_near(vector_distance(before[k], after[k]), 0, 1e-5 * vector_length(before[0]));
+        assert_true(observable(simulation, "kinetic_energy") < 0.9 * energy);
+        silt_simulation_free(simulation);
+    }
+}
+
+static void a_stack_of_ten_stands_still(void **state)
+{
+    static const char *const glues[] = {"",
+                                        "constraints: [{type: glue, strength: 2, connect: {}}]\n"};
+    for (size_t k = 0; k < LENGTH(glues); k++) {
+        silt_simulation *simulation =
+            start(*state,
+                  "time: {duration: 1}\n" GRAVITY FLOOR "%s"
+                  "pieces: [{type: box, size: [0.3, 0.3, 0.1], grain_radius: 0.025, mass: 1,\n"
+                  "  position: [0, 0, 0.05], grid: [1, 1, 10], spacing: [0, 0, 0.1]}]",
+                  glues[k]);
+        run_for(simulation, k ? 0.3 : 1.25); // a loose stack rings for a while
+        for (size_t p = 0; p < 10; p++) {
+            double values[3];
+            read_row(simulation, "piece.position", p, 3, values);
+            assert_near(vector_distance(values, (const double[3]){0, 0, 0.05 + 0.1 * (double)p}), 0,
+                        1e-3);
+            read_row(simulation, "piece.velocity", p, 3, values);
+            assert_near(vector_length(values), 0, 1e-4);
+            assert_int_equal(read_one(simulation, "piece.body", p), k ? 0 : p);
+        }
+        silt_simulation_free(simulation);
+    }
+}
+
+static void a_piece_that_changes_size_rests_on_the_floor(void **state)
+{
+    silt_simulation *simulation = start(
+        *state,
+        "time: {duration: 1}\n" GRAVITY FLOOR "pieces:\n"
+        "- {type: box, size: [0.4, 0.4, 0.4], grain_radius: 0.05, mass: 8, position: [0, 0, 0.2],\n"
+        "   scale: {keys: [[0, 1], [0.5, 0.5]], interpolation: smooth}}\n"
+        "- {type: box, size: [0.4, 0.4, 0.4], grain_radius: 0.05, mass: 8, position: [1, 0, 0.2],\n"
+        "   stretch: {keys: [[0, [1, 1, 1]], [0.5, [1, 1, 0.5]]], interpolation: smooth}}\n"
+        "- {type: sphere, diameter: 0.1, grain_radius: 0.05, mass: 0.1, position: [2, 0, 0.05],\n"
+        "   scale: {keys: [[0, 1], [0.5, 2]], interpolation: smooth}}\n"
+        "- {type: sphere, diameter: 0.1, grain_radius: 0.05, mass: 0.1, position: [2.14, 0, "
+        "0.05]}");
+    run_for(simulation, 0.75);
+    const double masses[3] = {1, 4, 0.8};
+    for (size_t p = 0; p < 3; p++) {
+        assert_near(read_one(simulation, "piece.position", 3 * p + 2), 0.1, 1e-3);
+        assert_near(read_one(simulation, "piece.velocity", 3 * p + 2), 0, 1e-3);
+        assert_close(read_one(simulation, "piece.mass", p), masses[p], 1e-6);
+    }
+    assert_close(read_one(simulation, "piece.inertia", 0), 1 * 0.08 / 12, 1e-6);
+    assert_close(read_one(simulation, "piece.inertia", 9), 4 * 0.2 / 12, 1e-6);
+    // The ball that grew has found its neighbour, and pushed it off: 0.1414 is where they touch.
+    assert_true(read_one(simulation, "piece.position", 9) -
+                    read_one(simulation, "piece.position", 6) >
+                0.141);
+    silt_simulation_free(simulation);
+}
+
+static void a_piece_keeps_its_motion_when_it_leaves_its_keyframes(void **state)
+{
+    silt_simulation *simulation =
+        start(*state, "time: {dt: 0.001, steps: 1}\n" GRAVITY
+                      "pieces: [{type: box, size: [1, 1, 1], grain_radius: 0.25, copies: "
+                      "[{position: [2, 0, 0]}],\n"
+                      "  position: {keys: [[0, [0, 0, 0]], [0.2005, [0.2005, 0, 0.6015]]]},\n"
+                      "  rotate: {keys: [[0, [0, 0, 0]], [0.2005, [0, 0, 20.05]]]}}]");
+    const double rate = 100 * M_PI / 180;
+    for (int k = 0; k <= 300; k += k >= 190 && k < 210 ? 1 : 10) {
+        step(simulation, k - (int64_t)observable(simulation, "step"));
+        const double time = 0.001 * k;
+        const double angle = rate * fmin(time, 0.2);
+        const double free = fmax(time - 0.2, 0);
+        const double velocity[3] = {1 - 2 * rate * sin(angle), 2 * rate * cos(angle), 3 - G * free};
+        const double position[3] = {time - free + 2 * cos(angle) + velocity[0] * free,
+                                    2 * sin(angle) + velocity[1] * free,
+                                    3 * time - G * free * free / 2};
+        double values[3];
+        read_row(simulation, "piece.velocity", 0, 3, values);
+        assert_near(vector_distance(values, velocity), 0, G * 0.001 * 0.51);
+        read_row(simulation, "piece.position", 0, 3, values);
+        assert_near(vector_distance(values, position), 0, 1e-5 + G * 0.001 * free * 0.51);
+        assert_close(read_one(simulation, "piece.spin", 2), rate, 1e-5);
+        assert_int_equal(read_one(simulation, "piece.active", 0), k >= 200);
+    }
+    silt_simulation_free(simulation);
+}
+
+static void keyframed_pieces_and_colliders_carry_what_rests_on_them(void **state)
+{
+    silt_simulation *simulation = start(
+        *state, "time: {duration: 1}\n" GRAVITY
+                "colliders: [{type: box, min: [2, -1, -1], max: [4, 1, 0], translate: &slide\n"
+                "  {keys: [[0, [0, 0, 0]], [0.7, [0, 0.2, 0]]], interpolation: smooth}}]\npieces:\n"
+                "- {type: box, size: [0.4, 0.4, 0.1], grain_radius: 0.05, position: *slide, "
+                "active: false}\n"
+                "- {type: box, size: [0.4, 0.4, 0.1], grain_radius: 0.05,\n"
+                "   copies: [{position: [0, 0, 0.1]}, {position: [3, 0, 0.05]}]}");
+    run_for(simulation, 1);
+    assert_near(read_one(simulation, "piece.position", 2), 0, 1e-7);
+    for (size_t p = 0; p < 3; p++)
+        assert_near(read_one(simulation, "piece.position", 3 * p + 1), 0.2, 1e-3);
+    silt_simulation_free(simulation);
+}
+
+#define FREE_MUD                                                                                   \
+    "time: {duration: 1}\nmaterials: {mud: {cohesion: 300, damping_ratio: 0.4}, rock: {}}\n"
+
+static void momentum_is_kept_when_a_rock_hits_free_mud(void **state)
+{
+    silt_simulation *simulation =
+        start(*state,
+              FREE_MUD "emitters: [{type: sphere, material: mud, diameter: 0.1, radius: 0.008}]\n"
+                       "pieces: [{type: box, material: rock, size: [0.05, 0.06, 0.07], mass: 0.4,\n"
+                       "  position: [-0.09, 0.02, 0], velocity: [0.5, 0, 0], spin: [0, 3, 0]}]");
+    run_for(simulation, 0.15);
+    double total[3];
+    momentum(simulation, total);
+    assert_near(vector_distance(total, (const double[3]){0.2, 0, 0}), 0, 2e-6);
+    assert_true(read_one(simulation, "piece.velocity", 0) < 0.3);
+    silt_simulation_free(simulation);
+}
+
+static void no_grain_is_born_inside_a_piece(void **state)
+{
+    (void)state;
+    for (int late = 0; late < 2; late++) {
+        silt_simulation *simulation = start(
+            &ON_REFERENCE,
+            FREE_MUD "emitters: [{type: box, material: mud, min: [-0.1, -0.1, -0.03],\n"
+                     "  max: [0.1, 0.1, 0.03], radius: 0.008, at: %g}]\n"
+                     "pieces: [{type: box, material: rock, size: [0.1, 0.1, 0.1], active: false}]",
+            late * 1e-9);
+        step(simulation, late);
+        double *position = read_field(simulation, "position");
+        double *piece = read_field(simulation, "piece");
+        size_t loose = 0;
+        for (size_t i = 0; i < silt_simulation_count(simulation); i++) {
+            const double out[3] = {fmax(fabs(position[3 * i]) - 0.05, 0),
+                                   fmax(fabs(position[3 * i + 1]) - 0.05, 0)};
+            loose += piece[i] < 0;
+            assert_true(piece[i] == 0 || vector_length(out) >= 0.008 * (1 - 1e-9));
+        }
+        assert_true(loose > 250);
+        free(position);
+        free(piece);
+        silt_simulation_free(simulation);
+    }
+}
+
+#define TWO_LUMPS                                                                                  \
+    "time: {dt: 0.01, steps: 1}\nmaterials:\n  rock: {}\n"                                         \
+    "  clay: {epsilon: 0.01, damping: 0.1, water: {}, bonds: {stiffness: 100, break_strain: 1}}\n" \
+    "emitters:\n"                                                                                  \
+    "- {type: lattice, material: clay, cells: [3, 2, 2], radius: 0.5, mass: 1, velocity: [1, 0, "  \
+    "0], temperature: 0.01}\n"                                                                     \
+    "- {type: lattice, material: clay, cells: [2, 2, 2], radius: 0.5, mass: 2, origin: [0, 9, "    \
+    "0]}\n"                                                                                        \
+    "- {type: lattice, material: clay, cells: [2, 1, 1], radius: 0.5, mass: 2, origin: [0, 0, "    \
+    "9]}\n"
+
+static void fragments_become_pieces_with_their_mass_and_momenta(void **state)
+{
+    silt_simulation *simulation =
+        start(*state, TWO_LUMPS "pieces: [{type: fragments, material: rock, at: 0.1}]");
+    step(simulation, 9);
+    assert_int_equal(statistic(simulation, "pieces"), 0);
+    double *position = read_field(simulation, "position");
+    double *velocity = read_field(simulation, "velocity");
+    double before[3] = {0, 0, 0};
+    for (size_t i = 0; i < 20; i++) {
+        double own[3];
+        vector_cross(position + 3 * i, velocity + 3 * i, own);
+        for (int axis = 0; axis < 3; axis++)
+            before[axis] += (i < 12 ? 1 : 2) * own[axis];
+    }
+    free(position);
+    free(velocity);
+    step(simulation, 100);
+    double after[3];
+    angular_momentum(simulation, after);
+    assert_near(vector_distance(before, after), 0, 1e-4);
+    assert_int_equal(statistic(simulation, "pieces"), 2);
+    assert_int_equal(observable(simulation, "bond_count"), 1);
+    assert_int_equal(read_one(simulation, "piece", 12), 1);
+    assert_int_equal(read_one(simulation, "piece", 20), -1);
+    assert_close(read_one(simulation, "piece.mass", 0), 12, 1e-6);
+    assert_close(read_one(simulation, "piece.velocity", 0), 1, 1e-5);
+    // Eight balls at the corners of a unit cube.
+    assert_close(read_one(simulation, "piece.inertia", 9), 16 * (0.5 + 0.4 * 0.25), 1e-3);
+    silt_simulation_free(simulation);
+}
+
+static void an_earlier_runs_fragments_become_pieces(void **state)
+{
+    (void)state;
+    silt_simulation *simulation = start(&ON_REFERENCE, TWO_LUMPS);
+    const char *path = scratch_path("lumps.h5");
+    assert_int_equal(silt_simulation_write_frame(simulation, path, NULL), SILT_OK);
+    silt_simulation_free(simulation);
+    simulation = start(&ON_REFERENCE,
+                       "time: {duration: 1}\n" GRAVITY FLOOR
+                       "pieces: [{type: fragments, path: %s, scale: 0.5, position: [0, 0, 0.3]}]",
+                       path);
+    assert_int_equal(statistic(simulation, "pieces"), 2);
+    assert_close(read_one(simulation, "piece.mass", 1), 2, 1e-6);
+    run_for(simulation, 1);
+    assert_near(read_one(simulation, "piece.position", 4), 4.75, 1e-6);
+    assert_near(read_one(simulation, "piece.position", 5), 0.5, 0.005);
+    silt_simulation_free(simulation);
+}
+
+static void fields_push_pieces_and_kill_regions_leave_them_whole(void **state)
+{
+    silt_simulation *simulation =
+        start(*state, "time: {dt: 0.01, steps: 1}\n"
+                      "pieces: [{type: box, size: [1, 2, 3], cells: 2, grain_radius: 0.25}]\n"
+                      "forces: [{type: uniform, force: [0, 2, 0], ignore_mass: true},\n"
+                      "  {type: kill, region: {type: sphere, diameter: 9}}]");
+    const size_t count = silt_simulation_count(simulation);
+    step(simulation, 100);
+    assert_int_equal(silt_simulation_count(simulation), count);
+    for (size_t k = 0; k < 6; k++) {
+        assert_near(read_one(simulation, "piece.velocity", k), k % 3 == 1 ? 2 : 0, 1e-5);
+        assert_near(read_one(simulation, "piece.spin", k), 0, 1e-5);
+    }
+    silt_simulation_free(simulation);
+}
+
+static void bad_pieces_are_refused_with_their_line(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"- {type: box, size: [1, 1, 1], matrix: [[1, 2, 3], [2, 4, 6], [0, 0, 1]]}",
+         "test.yaml:4:40: pieces.0.matrix: this matrix is singular"},
+        {"- {type: box, size: [1, 1, 1], copies: [{matrix: [[0, 0, 0], [0, 1, 0], [0, 0, 1]]}]}",
+         "pieces.0.copies.0.matrix: this matrix is singular"},
+        {"- {type: box, size: [1, 1, 1], stretch: [1, 1e-30, 1]}", "singular"},
+        {"- {type: box, size: [1, 1, 1], scale: {keys: [[0, 1], [1, 0]]}}", "above 0"},
+        {"- {type: box, size: [1, 1, 1], matrix: [[1, 0, 0]]}", "expected 3 rows"},
+        {"- {type: box, size: [1, 1, 1], name: a}\n- {type: sphere, diameter: 1, name: a}",
+         "test.yaml:5:37: pieces.1.name: there is already a piece named 'a', on line 4"},
+        {"- {type: box, size: [1, 1, 1], copies: [{name: a}, {name: a}]}",
+         "pieces.0.copies.1.name: there is already a piece named 'a'"},
+        {"- {type: box, size: [1, 1, 1], name: a b}", "one word"},
+        {"- {type: box, size: [1, 1, 1], active: false, velocity: [1, 0, 0]}", "not active"},
+        {"- {type: box, size: [1, 1, 1], position: {keys: [[0, [0, 0, 0]], [1, [1, 0, 0]]], "
+         "interpolation: step}}",
+         "cannot jump"},
+        {"- {type: box, size: [1, 1, 1], grid: [2, 2, 2]}", "'spacing'"},
+        {"- {type: box, size: [1, 1, 1], grain_radius: 1e-6}", "give a larger 'grain_radius'"},
+        {"- {type: box, size: [1, 1, 1e-9]}", "out of range"},
+        {"- {type: mesh}", "'path' is missing"},
+        {"- {type: fragments}", "give 'at'"},
+        {"- {type: fragments, at: 1}", "no grains can bond"},
+        {"- {type: fragments, at: 1, scale: 2}", "'scale' does not apply"},
+        {"- {type: box, size: [1, 1, 1]}\nmaterials: {mud: {preset: mud}}", "'mud' holds water"},
+    };
+    for (size_t k = 0; k < LENGTH(cases); k++)
+        assert_contains(complaints(SILT_BAD_INPUT, "time: {duration: 1}\npieces:\n%s", cases[k][0]),
+                        cases[k][1]);
+    assert_contains(complaints(SILT_OK,
+                               "time: {duration: 1}\npieces: [{type: box, size: [1, 1, 1],\n"
+                               "  grid: [2, 1, 1], spacing: [0.6, 0, 0]}]"),
+                    "'piece0/0' and 'piece0/1' start inside each other");
+    assert_contains(complaints(SILT_OK,
+                               "time: {dt: 0.1, steps: 1}\n" GRAVITY FLOOR
+                               "pieces: [{type: box, size: [1, 1, 1], position: [0, 0, 9]}]"),
+                    "too long for pieces to be hard");
+}
+
+int main(int count, char **words)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(shapes_have_the_textbook_mass_and_inertia),
+        cmocka_unit_test(cells_and_copies_add_up_to_what_was_cut),
+        cmocka_unit_test(copies_take_their_transforms_from_points),
+        ON_EVERY_BACKEND(a_free_body_keeps_its_momenta_and_flips_about_its_middle_axis),
+        ON_EVERY_BACKEND(a_block_holds_below_its_friction_angle_and_slides_above_it),
+        ON_EVERY_BACKEND(a_sliding_ball_ends_up_rolling),
+        ON_EVERY_BACKEND(restitution_is_the_same_on_one_grain_and_on_many),
+        ON_EVERY_BACKEND(collisions_keep_momentum_and_angular_momentum),
+        ON_EVERY_BACKEND(a_stack_of_ten_stands_still),
+        ON_EVERY_BACKEND(a_piece_that_changes_size_rests_on_the_floor),
+        ON_EVERY_BACKEND(a_piece_keeps_its_motion_when_it_leaves_its_keyframes),
+        ON_EVERY_BACKEND(keyframed_pieces_and_colliders_carry_what_rests_on_them),
+        ON_EVERY_BACKEND(momentum_is_kept_when_a_rock_hits_free_mud),
+        cmocka_unit_test(no_grain_is_born_inside_a_piece),
+        ON_EVERY_BACKEND(fragments_become_pieces_with_their_mass_and_momenta),
+        cmocka_unit_test(an_earlier_runs_fragments_become_pieces),
+        ON_EVERY_BACKEND(fields_push_pieces_and_kill_regions_leave_them_whole),
+        cmocka_unit_test(bad_pieces_are_refused_with_their_line),
+    };
+    if (count > 1)
+        cmocka_set_test_filter(words[1]);
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
