@@ -1,7 +1,6 @@
 // Unstable steps are caught and explained, sound ones are not, and overlaps can be relaxed.
 #include "support.h"
 
-// These share the switches of the neighbour tests, so the driver compiles little that is new.
 #define GRAINS "pair: {truncation: plain}\nmaterials: {m: {epsilon: 1}}\n"
 
 // One grain is shot along x, from a distance, past another that lies at the origin.
@@ -89,6 +88,10 @@ static void grains_with_no_pair_force_pass_through_anything(void **state)
 // step. Neither was behind where it is, though the steps are long enough to look for jumps.
 static void only_real_moves_count(void **state)
 {
+    if (*state != &ON_REFERENCE && seeds(1) == 1) {
+        print_message("Its kernels are slow to compile; SILT_TEST_FULL runs it.\n");
+        skip();
+    }
     silt_simulation *simulation =
         start(*state, "time: {dt: 0.0001, steps: 0}\n" GRAINS "emitters:\n"
                       "- {type: points, radius: 0.5, points: [{position: [-1.6, 0, 0]},\n"

@@ -1,11 +1,16 @@
 """What the tests of stopping and failing share: scenes, and comparisons of folders."""
 
+import signal
 import subprocess
 import time
 
 import h5py
 import numpy as np
-from conftest import SELF_TEST, SILT, overrides
+from conftest import BACKENDS, FULL, SELF_TEST, SILT, overrides
+
+REFERENCE = BACKENDS["reference"]
+# Each start on a device takes most of a second, so a quick run leaves some tests to the reference.
+DEVICES = list(BACKENDS) if FULL else ["reference"]
 
 # The scene that uses every kernel, with a late birth, removals and rows between the frames.
 BUSY = [
@@ -61,7 +66,11 @@ def checkpoint_step(folder):
 
 
 def launch(*arguments):
-    return subprocess.Popen([SILT, *map(str, arguments)], stderr=subprocess.PIPE, text=True)
+    def hear_hangups():  # as from a terminal, even if the tests run under nohup
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+    command = [SILT, *map(str, arguments)]
+    return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_hangups)
 
 
 def wait_for(path, process):

@@ -11,9 +11,8 @@ from collections import Counter
 import h5py
 import pytest
 from conftest import BACKENDS, FULL, ROOT, SILT, overrides, report, silt
-from runs import BUSY, assert_same_files, checkpoint_step, contents
+from runs import BUSY, DEVICES, REFERENCE, assert_same_files, checkpoint_step, contents
 
-REFERENCE = BACKENDS["reference"]
 SANITIZED = b"__asan_init" in SILT.read_bytes()
 DEVICE_CALLS = [
     *(f"clCreate{what}" for what in ("Context", "CommandQueue", "Buffer", "ProgramWithSource")),
@@ -21,6 +20,13 @@ DEVICE_CALLS = [
     *(f"clEnqueue{what}Buffer" for what in ("Fill", "Map", "Read", "Write")),
     "clEnqueueUnmapMemObject",
 ]
+if not FULL:
+    DEVICE_CALLS = [
+        "clBuildProgram",
+        "clCreateBuffer",
+        "clEnqueueMapBuffer",
+        "clEnqueueNDRangeKernel",
+    ]
 
 
 def faults(**settings):
@@ -57,7 +63,7 @@ def test_a_disk_that_fills_at_any_write_exits_5(flight, out, tmp_path):
     command = ["run", flight, "-q", "--resume", "--checkpoint-every=1e-9", *REFERENCE, "-o"]
     writes = count_calls(command, tmp_path / "whole", tmp_path / "log")["disk"]
     assert writes > 100
-    for nth in range(1, writes + 1) if FULL else [1, *random.Random(1).sample(range(2, writes), 8)]:
+    for nth in range(1, writes + 1) if FULL else [1, *random.Random(1).sample(range(2, writes), 4)]:
         message = complaint(*command, out, status=5, env=faults(fault=f"disk:{nth}"))
         assert re.fullmatch(rf"silt: cannot write {out}/\S+: No space left on device", message)
         assert_nothing_is_lost(command, out, tmp_path / "whole")
@@ -156,26 +162,29 @@ def test_newer_edited_and_foreign_checkpoints_are_told_apart(flight, out):
     assert "cut short or edited" in complaint(*command, status=2)
     with h5py.File(path, "r+") as file:
         file["parameters/silt"].attrs["format_version"] = 2
-    assert "checkpoint format version 2, and this silt reads up to 1" in complaint(*command, status=2)
+    assert "checkpoint format version 2, and this silt reads up to 1" in complaint(
+        *command, status=2
+    )
     shutil.copy(out / "frame_000000.h5", path)
     assert "not a silt checkpoint" in complaint(*command, status=2)
 
 
-def test_an_unstable_run_keeps_a_good_state_and_goes_on_as_it_advises(backend, out):
+@pytest.mark.parametrize("device", DEVICES)
+def test_an_unstable_run_keeps_a_good_state_and_goes_on_as_it_advises(device, out):
     # A calm liquid, until a fast grain is born that this time step cannot follow.
-    bullet = "{type: points, at: 1.5, radius: 0.5, points: [{position: [3, 3, 12], mass: 1}]}"
+    bullet = "{type: points, at: 1.5, radius: 0.5, points: [{position: [1.7, 1.7, 9], mass: 1}]}"
     scene = overrides(
         "time={dt: 0.005, steps: 400, frame_every: 120}",
         "domain=null",
-        "emitters.0.cells=[4, 4, 4]",
+        "emitters.0.cells=[2, 2, 2]",
         "emitters.0.temperature=0.3",
         f"emitters.1={bullet}",
         "emitters.1.velocity=[0, 0, -150]",
     )
-    command = ["run", ROOT / "scenes/lj-liquid.yaml", *scene, *backend, "-o", out]
+    command = ["run", ROOT / "scenes/lj-liquid.yaml", *scene, *BACKENDS[device], "-o", out]
     message = silt(*command, status=4).stderr
     step = int(re.search(r"unstable at step (\d+): particle \d+ ", message)[1])
-    assert 300 < step < 320
+    assert 300 < step < 315  # it takes 12 steps to reach the far side
     assert "The likely cause is the time step" in message
     assert checkpoint_step(out) == step - 100
     assert report("info", out)["step"] == 240

@@ -6,6 +6,7 @@ import shutil
 import signal
 import time
 from contextlib import ExitStack
+from itertools import permutations
 
 import h5py
 import numpy as np
@@ -13,6 +14,8 @@ import pytest
 from conftest import BACKENDS, FULL, ROOT, overrides, report, silt
 from runs import (
     BUSY,
+    DEVICES,
+    REFERENCE,
     assert_same_files,
     assert_same_run,
     checkpoint_step,
@@ -22,25 +25,41 @@ from runs import (
     wait_for,
 )
 
-REFERENCE = BACKENDS["reference"]
 ENDLESS = overrides("time={dt: 0.001, steps: 1e12}", "gravity=null")
 
 # Coarser grains, so that each shipped scene runs to its end in a moment. One that is small already
 # needs no line.
 SCALED = {
-    "lj-liquid": ["emitters.0.cells=[4, 4, 4]"],
-    "mud-curl": [f"emitters.{k}.radius=[0.0018, 0.0022]" for k in (0, 1)]
-    + [f"emitters.{k}.diameter=0.04" for k in (0, 1)],
-    "mud-drop": ["emitters.0.grain_radius=[0.012, 0.016]"],
-    "mud-flat": ["emitters.0.grain_radius=[0.0025, 0.003]", "emitters.0.max=[-0.05, -0.03, 0.009]"],
-    "mud-large": ["domain.max=[0.08, 0.08, 0.1]", "emitters.0.max=[0.08, 0.08, 0.0186]"]
-    + ["emitters.0.grain_radius=[0.003, 0.004]"],
-    "mud-layers": [f"emitters.{k}.grain_radius=[0.005, 0.006]" for k in (0, 1)]
-    + ["emitters.0.diameter=0.15"],
-    "mud-rock": ["emitters.0.grain_radius=[0.008, 0.011]"],
-    "slump": ["emitters.0.grain_radius=[0.005, 0.007]"],
+    "lj-liquid": "emitters.0.cells=[4,4,4]",
+    "mud-curl": "emitters.0.radius=[0.0018,0.0022] emitters.0.diameter=0.02 "
+    "emitters.1.radius=[0.0018,0.0022] emitters.1.diameter=0.02",
+    "mud-drop": "emitters.0.grain_radius=[0.02,0.024] emitters.0.drops=3",
+    "mud-flat": "emitters.0.grain_radius=[0.0025,0.003] emitters.0.max=[-0.06,-0.05,0.009]",
+    "mud-large": "emitters.0.grain_radius=[0.004,0.005] emitters.0.max=[0.07,0.07,0.0186] "
+    "domain.max=[0.07,0.07,0.1]",
+    "mud-layers": "emitters.0.grain_radius=[0.005,0.006] emitters.0.diameter=0.08 "
+    "emitters.1.grain_radius=[0.009,0.011]",
+    "mud-rock": "emitters.0.grain_radius=[0.013,0.017]",
+    "slump": "emitters.0.grain_radius=[0.007,0.009]",
 }
 MOST_PARTICLE_STEPS = 3e7
+
+# Streams that outgrow their slots, deaths, a field with a memory, and links.
+TOOLKIT = """\
+silt: 1
+time: {dt: 0.002, steps: 400, frame_every: 150}
+gravity: [0, 0, -2]
+materials: {sand: {epsilon: 0.01, damping: 0.1}}
+emitters:
+  - {type: chain, from: [3, 0, 1], to: [5, 0, 1], count: 5, radius: 0.1, mass: 1,
+     spring: {stiffness: 400}, pin: [first]}
+  - {type: points, rate: 200, velocity_spread: 4, radius: 0.04, mass: 1, life: [0.2, 0.6],
+     group: spray, points: [{position: [0.5, 0, 0.6]}, {position: [0, 1, 1]}]}
+forces:
+  - {type: wind, velocity: [2, 0, 0], turbulence: 1, airresist: 0.5}
+  - {type: orbit, group: spray, center: [0, 0, 0], mass: 3, max_speed: 2}
+  - {type: kill, region: {type: plane, point: [0, 0, 0.1]}}
+"""
 
 
 def break_and_resume(scene, steps, stops, folder):
@@ -51,19 +70,23 @@ def break_and_resume(scene, steps, stops, folder):
     assert checkpoint_step(folder) == steps
 
 
-@pytest.mark.parametrize("device", BACKENDS if FULL else ["reference"])
+@pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("name", sorted(path.stem for path in ROOT.glob("scenes/*.yaml")))
 def test_a_shipped_scene_stopped_at_any_steps_ends_as_the_unbroken_run(name, device, tmp_path):
-    scene = [ROOT / f"scenes/{name}.yaml", *overrides(*SCALED.get(name, []))]
+    scene = [ROOT / f"scenes/{name}.yaml", *overrides(*SCALED.get(name, "").split())]
     plan = report("check", *scene)
     steps = int(plan["steps"])
     assert 0 < plan["particles"] * steps < MOST_PARTICLE_STEPS, "give it a line in SCALED"
+    steps = steps if FULL else min(steps, 1500)
     # A few frames, each of which costs more than the steps before it.
     every = f"time.frame_every={steps // 5 + 1}"
-    scene += [*overrides(f"time.dt={plan['dt']!r}", every), *BACKENDS[device]]
+    scene += [
+        *overrides(f"time.dt={plan['dt']!r}", f"time.steps={steps}", every),
+        *BACKENDS[device],
+    ]
     silt("run", *scene, "-o", tmp_path / "whole")
     draw = random.Random(name + device)
-    stops = [draw.randrange(steps * k // 3, steps * (k + 1) // 3) for k in range(3)]
+    stops = sorted(draw.sample(range(steps), 3))
     break_and_resume(scene, steps, stops, tmp_path / "broken")
     assert_same_run(tmp_path / "broken", tmp_path / "whole")
 
@@ -74,13 +97,27 @@ def test_a_stop_at_or_beside_any_event_changes_nothing(backend, tmp_path):
     assert min(last["bond_count"], last["removed_count"]) > 0
     dt = report("check", *BUSY)["dt"]
     events = [int(np.ceil(time / dt)) for time in (0.02, 0.03, 0.05)] + [20, 50]
-    stops = sorted({0, *(step + k for step in events for k in ((-1, 0, 1) if FULL else (0,)))})
-    assert stops[-1] < 240
+    stops = sorted({0, *(step + k for step in events for k in (-1, 0, 1))})
+    if not FULL:
+        stops = [0, *sorted(events)] if backend == REFERENCE else [events[1], 51]
     break_and_resume([*BUSY, *backend], 240, stops, tmp_path / "broken")
     assert_same_run(tmp_path / "broken", tmp_path / "whole")
 
 
-def test_checkpoints_and_the_frame_rate_change_nothing(backend, tmp_path):
+@pytest.mark.parametrize("device", DEVICES)
+def test_streams_fields_and_links_go_on_as_they_would_have(device, tmp_path):
+    (tmp_path / "toolkit.yaml").write_text(TOOLKIT)
+    scene = [tmp_path / "toolkit.yaml", *BACKENDS[device]]
+    silt("run", *scene, "-o", tmp_path / "whole")
+    last = report("info", tmp_path / "whole")["observables"]
+    assert min(last["removed_by_age"], last["removed_by_region"], last["removed_by_blocking"]) > 0
+    break_and_resume(scene, 400, [1, 64, 150, 333], tmp_path / "broken")
+    assert_same_run(tmp_path / "broken", tmp_path / "whole")
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_checkpoints_and_the_frame_rate_change_nothing(device, tmp_path):
+    backend = BACKENDS[device]
     silt("run", *BUSY, *backend, "-o", tmp_path / "plain")
     silt("run", *BUSY, *backend, "-o", tmp_path / "saved", "--checkpoint-every", "0.002")
     assert_same_files(tmp_path / "saved", tmp_path / "plain")
@@ -89,7 +126,9 @@ def test_checkpoints_and_the_frame_rate_change_nothing(backend, tmp_path):
     assert dense == plain
 
 
-def test_a_run_killed_at_random_moments_ends_in_the_same_bytes(backend, tmp_path):
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_run_killed_at_random_moments_ends_in_the_same_bytes(device, tmp_path):
+    backend = BACKENDS[device]
     scene = [*BUSY, *backend, *overrides("time={steps: 600, frame_every: 40}")]
     command = ["run", *scene, "--resume", "--checkpoint-every", "0.01", "-o"]
     whole, out = tmp_path / "whole", tmp_path / "killed"
@@ -98,9 +137,9 @@ def test_a_run_killed_at_random_moments_ends_in_the_same_bytes(backend, tmp_path
         start = time.monotonic()
         assert process.wait() == 0
     length = time.monotonic() - start
-    draw = random.Random(str(backend))
+    draw = random.Random(device)
     kills = 0
-    while kills < (34 if FULL else 2):
+    while kills < (34 if FULL else 4):
         with launch(*command, out) as process:
             while "particles at" not in process.stderr.readline():
                 assert process.poll() is None
@@ -117,7 +156,7 @@ def test_a_run_killed_at_random_moments_ends_in_the_same_bytes(backend, tmp_path
     assert_same_files(out, whole)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_leaves_a_checkpoint_even_if_it_comes_twice(number, flight, out, tmp_path):
     with launch("run", flight, "-o", out, *ENDLESS, *REFERENCE) as process:
         wait_for(out / "frame_000000.h5", process)
@@ -152,7 +191,9 @@ def test_sigusr1_writes_a_checkpoint_and_goes_on_and_a_second_run_is_kept_out(fl
     assert checkpoint_step(out) > first
 
 
-def test_the_wall_time_limit_stops_with_a_checkpoint(backend, tmp_path):
+@pytest.mark.parametrize("device", DEVICES)
+def test_the_wall_time_limit_stops_with_a_checkpoint(device, tmp_path):
+    backend = BACKENDS[device]
     command = ["run", *BUSY, *backend, "--resume", "-o", tmp_path / "broken"]
     for step, limit in enumerate(["1e-6", "0.000001m", "0:00:00.0001"], 1):
         silt(*command, "--max-wall-time", limit, status=128 + signal.SIGALRM)
@@ -184,7 +225,8 @@ def test_resuming_a_finished_run_changes_nothing_even_on_another_device(out):
 
 
 @pytest.mark.parametrize(
-    ("first", "second"), [("reference", "cpu"), ("cpu", "gpu"), ("gpu", "reference")]
+    ("first", "second"),
+    list(permutations(BACKENDS, 2)) if FULL else [("reference", "gpu"), ("cpu", "reference")],
 )
 def test_a_run_goes_on_on_another_device(first, second, tmp_path):
     def state(name):

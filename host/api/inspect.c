@@ -1,9 +1,10 @@
 // Describes what needs no scene: the library, the devices, and results on disk.
+#include <string.h>
 #include <sys/stat.h>
 
 #include "device/catalog.h"
+#include "store/checkpoint.h"
 #include "store/folder.h"
-#include "store/frame.h"
 
 const char *silt_version(void)
 {
@@ -34,7 +35,12 @@ silt_status silt_results_describe(const char *path, silt_report **report, silt_e
 {
     struct stat status;
     const bool folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    const char *slash = strrchr(path, '/');
     tree *root = tree_create(SILT_MAP);
+    if (!folder && strcmp(slash ? slash + 1 : path, CHECKPOINT_NAME) == 0) {
+        tree_add_text(root, "kind", "checkpoint");
+        return tree_finish(root, checkpoint_describe(path, root, error), report, error);
+    }
     tree_add_text(root, "kind", folder ? "run" : "frame");
     return tree_finish(root, (folder ? folder_describe : frame_describe)(path, root, error), report,
                        error);

@@ -110,6 +110,7 @@ int exit_status(silt_status status, const silt_error *error);
 struct meter {
     bool quiet;
     bool terminal;
+    bool detached;      // as by nohup
     bool counts_frames; // rather than steps
     bool drawn;         // a bar is on the present line
     double start;
@@ -121,8 +122,8 @@ struct meter {
 };
 
 double seconds_now(void);
-// Shows progress on stderr. SIGINT and SIGTERM stop the run cleanly, and SIGUSR1 asks for a
-// checkpoint.
+// Shows progress on stderr. SIGINT, SIGTERM and SIGHUP stop the run cleanly, and SIGUSR1 asks for
+// a checkpoint.
 void meter_attach(struct meter *meter, const struct arguments *arguments, silt_options *options);
 void meter_start(struct meter *meter);
 // Ends the bar's line, and returns the seconds since the start.

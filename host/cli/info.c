@@ -19,7 +19,8 @@ const struct command INFO_COMMAND = {
     .summary = "describe a run or a frame",
     .details =
         "Describes a frame: its step, extent, fields, observables and origin. For a run's folder,\n"
-        "it counts the frames and describes the last.",
+        "it counts the frames and describes the last. For a checkpoint, it verifies it and gives\n"
+        "its step.",
     .example = "silt info out/frame_000000.h5",
     .options = TAKES(JSON),
     .least_operands = 1,

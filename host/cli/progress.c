@@ -126,6 +126,8 @@ void meter_attach(struct meter *meter, const struct arguments *arguments, silt_o
     options->checkpoint = on_checkpoint;
     options->context = meter;
     handle(SIGUSR1, catch_request);
+    struct sigaction hangup;
+    meter->detached = sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler == SIG_IGN;
 }
 
 // Only now, since a driver's compiler installs handlers of its own when it loads.
@@ -133,6 +135,7 @@ void meter_start(struct meter *meter)
 {
     handle(SIGINT, catch_stop);
     handle(SIGTERM, catch_stop);
+    handle(SIGHUP, meter->detached ? SIG_IGN : catch_stop);
     handle(SIGUSR1, catch_request);
     meter->start = meter->shown = seconds_now();
 }

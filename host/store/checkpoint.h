@@ -52,6 +52,7 @@ struct checkpoint {
     char *path;
     int64_t file; // HDF5's handle
     struct seal seal;
+    int version;
     bool damaged; // is why it could not be opened
     struct text scene;
     struct text inputs;
@@ -72,3 +73,6 @@ silt_status checkpoint_restore(const struct checkpoint *checkpoint, struct backe
 silt_status checkpoint_read_state(const struct checkpoint *checkpoint, const struct model *model,
                                   struct particles *particles, silt_error *error);
 void checkpoint_close(struct checkpoint *checkpoint);
+
+// Verifies a checkpoint, and adds a summary of it to a map.
+silt_status checkpoint_describe(const char *path, tree *report, silt_error *error);

@@ -87,6 +87,7 @@ static silt_status read_head(struct checkpoint *checkpoint, silt_error *error)
     if (checkpoint->damaged)
         return FAIL(error, SILT_BAD_INPUT,
                     "%s is damaged: it has lost its checksum, so it was cut short or edited", path);
+    checkpoint->version = version;
     int64_t unstable = 0;
     const bool whole =
         reading_values(file, "/checkpoint/step", H5T_NATIVE_INT64, 1, &checkpoint->step) &&
@@ -243,4 +244,24 @@ void checkpoint_close(struct checkpoint *checkpoint)
     extras_free(&checkpoint->counters);
     ledger_free(&checkpoint->ledger);
     *checkpoint = (struct checkpoint){0};
+}
+
+silt_status checkpoint_describe(const char *path, tree *report, silt_error *error)
+{
+    struct checkpoint checkpoint = {0};
+    const silt_status status = checkpoint_open(path, &checkpoint, error);
+    H5E_BEGIN_TRY
+    {
+        if (status == SILT_OK) {
+            tree_add_number(report, "particles",
+                            (double)reading_size(checkpoint.file, "/state/particles/id"));
+            tree_add_number(report, "step", (double)checkpoint.step);
+            tree_add_boolean(report, "before_instability", checkpoint.before_instability);
+            reading_add_origin(checkpoint.file, report);
+            tree_add_number(report, "format_version", checkpoint.version);
+        }
+    }
+    H5E_END_TRY
+    checkpoint_close(&checkpoint);
+    return status;
 }

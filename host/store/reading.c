@@ -36,6 +36,26 @@ bool reading_parameter(hid_t file, const char *name, hid_t type, void *value)
     return read;
 }
 
+static bool add_parameter(hid_t file, const char *name, tree *report)
+{
+    const hid_t type = H5Tcopy(H5T_C_S1);
+    H5Tset_size(type, H5T_VARIABLE);
+    H5Tset_cset(type, H5T_CSET_UTF8);
+    char *text = NULL;
+    const bool read = reading_parameter(file, name, type, &text) && text;
+    if (read)
+        tree_add_text(report, name, text);
+    H5free_memory(text);
+    H5Tclose(type);
+    return read;
+}
+
+bool reading_add_origin(hid_t file, tree *report)
+{
+    return add_parameter(file, "device", report) && add_parameter(file, "kernels", report) &&
+           add_parameter(file, "version", report);
+}
+
 static silt_status check_and_read(hid_t file, const char *path, frame_reader *read, void *context,
                                   silt_error *error)
 {

@@ -3,7 +3,7 @@
 
 #include <hdf5.h>
 
-#include "base/error.h"
+#include "base/tree.h"
 
 // Returns SILT_BAD_INPUT, with no message, for a part that is missing or cannot be read.
 typedef silt_status frame_reader(hid_t file, int version, void *context);
@@ -19,3 +19,5 @@ hssize_t reading_size(hid_t parent, const char *path);
 bool reading_values(hid_t parent, const char *path, hid_t type, hssize_t count, void *values);
 // An attribute of /parameters/silt.
 bool reading_parameter(hid_t file, const char *name, hid_t type, void *value);
+// Adds the device, the kernels and the version of silt that wrote a file.
+bool reading_add_origin(hid_t file, tree *report);

@@ -6,20 +6,6 @@
 #include "store/frame.h"
 #include "store/reading.h"
 
-static bool add_parameter(hid_t file, const char *name, tree *report)
-{
-    const hid_t type = H5Tcopy(H5T_C_S1);
-    H5Tset_size(type, H5T_VARIABLE);
-    H5Tset_cset(type, H5T_CSET_UTF8);
-    char *text = NULL;
-    const bool read = reading_parameter(file, name, type, &text) && text;
-    if (read)
-        tree_add_text(report, name, text);
-    H5free_memory(text);
-    H5Tclose(type);
-    return read;
-}
-
 static bool add_number(hid_t file, const char *path, const char *name, int width, tree *report)
 {
     double values[3] = {0};
@@ -99,8 +85,7 @@ static bool add_contents(hid_t file, tree *report)
         whole = reading_size(file, path) < 0 ||
                 add_number(file, path, item->name, item->width, observables);
     }
-    return whole && add_parameter(file, "device", report) &&
-           add_parameter(file, "kernels", report) && add_parameter(file, "version", report);
+    return whole && reading_add_origin(file, report);
 }
 
 static silt_status describe(hid_t file, int version, void *report)

@@ -176,7 +176,7 @@ SILT_API void silt_simulation_free(silt_simulation *simulation);
 
 /* Lists the OpenCL devices. With none, it fails and says what to install. */
 SILT_API silt_status silt_devices_list(silt_report **report, silt_error *error);
-/* Describes a run's folder or one frame. */
+/* Describes a run's folder, one frame or its checkpoint. */
 SILT_API silt_status silt_results_describe(const char *path, silt_report **report,
                                            silt_error *error);
 /* Measures the heap, fragments and cracks of a frame, given by its number in a run's folder or by

@@ -1,0 +1,60 @@
+"""The run in version-1/ was written in format version 1. Never write it again: every later release
+must open and resume it as it is."""
+
+import csv
+import shutil
+
+import h5py
+import numpy as np
+import pytest
+from conftest import BACKENDS, FULL, ROOT, overrides, report, silt
+
+KEPT = ROOT / "tests/version-1"
+
+
+def test_its_frames_and_checkpoint_open(tmp_path):
+    run = report("info", KEPT)
+    assert (run["format_version"], run["frames"], run["step"], run["particles"]) == (1, 2, 100, 12)
+    assert run["observables"]["bond_count"] == 20  # the edges of a lattice of 3 x 2 x 2
+    assert run["observables"]["mean_water"] == pytest.approx(1.25 * np.exp(-0.1), rel=1e-9)
+    checkpoint = report("info", KEPT / "checkpoint.h5")
+    assert (checkpoint["format_version"], checkpoint["step"], checkpoint["particles"]) == (
+        1,
+        100,
+        12,
+    )
+    assert report("analyze", KEPT)["particles"] == 12
+    silt("export", KEPT, "--frame=0", "-o", tmp_path / "first.csv")
+    with (tmp_path / "first.csv").open() as file:
+        places = {tuple(float(row[axis]) for axis in "xyz") for row in csv.DictReader(file)}
+    assert places == {(x, y, z + 0.5) for x in range(3) for y in range(2) for z in range(2)}
+
+
+@pytest.mark.parametrize("device", BACKENDS if FULL else ["reference"])
+@pytest.mark.parametrize("changes", [[], ["output.fields=[stress]"]])  # which rules out the cache
+def test_it_resumes_as_a_run_of_today_goes_on(device, changes, tmp_path):
+    old, new = tmp_path / "old", tmp_path / "new"
+    shutil.copytree(KEPT, old)
+    longer = [KEPT / "scene.yaml", *overrides("time.steps=150", *changes)]
+    silt("run", *longer, "-o", old, "--resume", *BACKENDS[device])
+    silt("run", *longer, "-o", new, "--device=reference")
+    for name in ("frame_000000.h5", "frame_000001.h5"):
+        assert (old / name).read_bytes() == (KEPT / name).read_bytes()
+    with h5py.File(old / "frame_000002.h5") as ours, h5py.File(new / "frame_000002.h5") as theirs:
+        assert np.array_equal(ours["connectivity/bonds"], theirs["connectivity/bonds"])
+        path = "particles/all/position/value"
+        assert ours[path].shape == (1, 13, 3)
+        assert np.abs(ours[path][()] - theirs[path][()]).max() < 1e-3  # of a diameter
+    tables = [(folder / "observables.csv").read_text().splitlines() for folder in (old, new)]
+    assert tables[0][0] == tables[1][0]
+    assert [row["step"] for row in csv.DictReader(tables[0])] == ["0", "50", "100", "150"]
+
+
+def test_columns_that_its_table_lacks_are_left_empty(tmp_path):
+    out = tmp_path / "out"
+    shutil.copytree(KEPT, out)
+    (out / "observables.csv").write_text("step,time,bond_count\n0,0,0\n100,1,20\n")
+    silt("run", out / "scene.yaml", "-o", out, "--resume", "--device=reference")
+    with (out / "observables.csv").open() as file:
+        rows = [(row["step"], row["bond_count"], row["mean_water"]) for row in csv.DictReader(file)]
+    assert rows == [("0", "0", ""), ("100", "20", "")]
