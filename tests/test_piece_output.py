@@ -144,6 +144,11 @@ def test_the_camera_takes_in_a_pendulums_pivot(out):
     assert camera["height"] > 51
 
 
+def test_the_camera_takes_in_a_ball_that_is_only_one_of_many_grains(out):
+    write_pieces(out, [piece("ball", [28, 0, 0])], mud=ball(10)[0])
+    assert draw(out, "--view", "side")[1]["camera"]["target"][0] > 9
+
+
 @pytest.mark.parametrize("shape", ["4,1,2", "dragshape"])
 def test_an_ellipsoid_turns_with_orient_and_is_thin_where_drag_is_large(out, shape):
     orient = [Rotation.from_rotvec([0, 0, 0.5]).as_quat()]

@@ -90,23 +90,11 @@ static void note_length_scales(const struct reader *reader)
 static void drop_pieces(struct reader *reader)
 {
     struct snapshot *snapshot = &reader->snapshot;
-    const struct column *pieces = snapshot_column(snapshot, "piece");
-    size_t kept = 0;
-    for (size_t i = 0; pieces && i < snapshot->count; i++) {
-        if (pieces->values[i] >= 0)
-            continue;
-        for (const struct column *column = snapshot->columns;
-             column < snapshot->columns + snapshot->column_count; column++)
-            memmove(column->values + kept * (size_t)column->width,
-                    column->values + i * (size_t)column->width,
-                    (size_t)column->width * sizeof *column->values);
-        kept++;
-    }
-    if (!pieces || kept == snapshot->count)
-        return;
-    input_warn(&reader->input, "its rigid pieces, with their %zu grains, are left out",
-               snapshot->count - kept);
-    snapshot->count = kept;
+    const size_t all = snapshot->count;
+    snapshot_drop_pieces(snapshot);
+    if (snapshot->count < all)
+        input_warn(&reader->input, "its rigid pieces, with their %zu grains, are left out",
+                   all - snapshot->count);
 }
 
 static silt_status warn_of_links(struct reader *reader)

@@ -63,12 +63,14 @@ void camera_include_frame(struct camera *camera, const struct snapshot *snapshot
     const double *radius = snapshot_column(snapshot, "radius")->values;
     struct box bulk;
     const double size = find_bulk(position, radius, snapshot->count, &bulk);
-    // A piece's corners stand out beyond its grains: those of a box, to √3 radii.
     const double *pieces = snapshot_pieces(snapshot);
-    for (size_t i = 0; i < snapshot->count; i++)
-        if (is_near(&bulk, &position[3 * i], 0.25 * size + radius[i]))
-            camera_include(camera, &position[3 * i],
-                           pieces && pieces[i] >= 0 ? sqrt(3) * radius[i] : radius[i]);
+    for (size_t i = 0; i < snapshot->count; i++) {
+        // A ball that is one large grain is no stray. A box's corners reach to √3 radii.
+        const bool rigid = pieces && pieces[i] >= 0;
+        const double margin = rigid && radius[i] > size / 50 ? 1.5 * size : 0.25 * size;
+        if (is_near(&bulk, &position[3 * i], margin + radius[i]))
+            camera_include(camera, &position[3 * i], rigid ? sqrt(3) * radius[i] : radius[i]);
+    }
     for (size_t c = 0; c < snapshot->collider_count && colliders; c++)
         include_mesh(camera, &snapshot->colliders[c].mesh, &bulk, 1.5 * size);
 }
