@@ -120,6 +120,7 @@ library_sources = files(
   'pipeline/pipeline.c',
   'pipeline/slots.c',
   'pipeline/tables.c',
+  'pipeline/traffic.c',
   'pipeline/view.c',
   'pipeline/watch.c',
   'reference/bonds.c',
@@ -249,7 +250,7 @@ core_dependency = declare_dependency(
   include_directories: includes,
   dependencies: libraries,
 )
-command_sources += embed.process('cli/self_test.yaml')
+command_sources += embed.process('cli/self_test.yaml', 'cli/self_test_toolkit.yaml')
 command_sources += custom_target(
   'shipped_scenes',
   output: 'shipped_scenes.c',

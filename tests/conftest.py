@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SILT = Path(os.environ.get("SILT", ROOT / "build" / "silt"))
 FULL = "SILT_TEST_FULL" in os.environ
 SELF_TEST = ROOT / "host" / "cli" / "self_test.yaml"
+TOOLKIT_TEST = SELF_TEST.with_name("self_test_toolkit.yaml")
 
 BACKENDS = {
     "reference": ["--device", "reference"],

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import FULL, ROOT, SELF_TEST, overrides, report, silt
+from conftest import FULL, ROOT, SELF_TEST, TOOLKIT_TEST, overrides, report, silt
 
 FAMILIES = ["cpu", "gpu"]
 SHIPPED = [*ROOT.glob("scenes/*.yaml"), *ROOT.glob("bench/cases/*.yaml")]
@@ -23,6 +23,7 @@ SCENES = {
         *overrides("emitters.0.radius=0.5", "emitters.0.water=[1.1, 1.16]"),
         *overrides("emitters.0.temperature=4"),
     ],
+    "toolkit": [TOOLKIT_TEST, *overrides("time.steps=6", "emitters.2.life=[0.02, 0.1]")],
     "euler": [SELF_TEST, *overrides("time.steps=2", "integrator=euler", "drag.implicit=false")],
     "lj-liquid": [
         ROOT / "scenes/lj-liquid.yaml",
@@ -113,7 +114,16 @@ MUD = [
     "DRYING",
 ]
 AIR = ["AIR", "QUADRATIC", "SHAPED"]
-OTHERS = ["EULER", "EXPLICIT_DRAG", "SOLIDS", "MIXED", "FRACTURED", "GUIDED", "FRAMED", "WITH_PIECES"]
+OTHERS = [
+    "EULER",
+    "EXPLICIT_DRAG",
+    "SOLIDS",
+    "MIXED",
+    "FRACTURED",
+    "GUIDED",
+    "FRAMED",
+    "WITH_PIECES",
+]
 BUILDS = [
     ("neighbors/neighbors.cl", []),
     ("forces/pair.cl", []),

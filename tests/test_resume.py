@@ -30,6 +30,9 @@ ENDLESS = overrides("time={dt: 0.001, steps: 1e12}", "gravity=null")
 # Coarser grains, so that each shipped scene runs to its end in a moment. One that is small already
 # needs no line.
 SCALED = {
+    "attractors": "emitters.1.rate=20",
+    "drag-shapes": "emitters.0.rate=2 emitters.1.rate=2 emitters.2.count=2 emitters.2.rows=4",
+    "fountain": "emitters.0.rate=200",
     "lj-liquid": "emitters.0.cells=[4,4,4]",
     "mud-curl": "emitters.0.radius=[0.0018,0.0022] emitters.0.diameter=0.02 "
     "emitters.1.radius=[0.0018,0.0022] emitters.1.diameter=0.02",
@@ -40,6 +43,7 @@ SCALED = {
     "mud-layers": "emitters.0.grain_radius=[0.005,0.006] emitters.0.diameter=0.08 "
     "emitters.1.grain_radius=[0.009,0.011]",
     "mud-rock": "emitters.0.grain_radius=[0.013,0.017]",
+    "orbits": "emitters.1.count=20 emitters.2.count=20 emitters.3.rate=10",
     "slump": "emitters.0.grain_radius=[0.007,0.009]",
 }
 MOST_PARTICLE_STEPS = 3e7

@@ -7,7 +7,7 @@
 #include "cli/cli.h"
 
 extern const char source_lj_liquid[], source_lj_mixed[], source_lj_wide[], source_mud_wet[],
-    source_mud_dry[], source_drag[];
+    source_mud_dry[], source_drag[], source_fountain[], source_spray[];
 
 // A case's time.steps is its warm-up.
 static const struct {
@@ -16,6 +16,7 @@ static const struct {
 } CASES[] = {
     {"lj-liquid", source_lj_liquid}, {"lj-mixed", source_lj_mixed}, {"lj-wide", source_lj_wide},
     {"mud-wet", source_mud_wet},     {"mud-dry", source_mud_dry},   {"drag", source_drag},
+    {"fountain", source_fountain},   {"spray", source_spray},
 };
 
 enum {
@@ -153,6 +154,13 @@ static void print_results(struct printer *printer, const char *name,
         print_number(printer, "launches_per_step", gained(whole, "launches") / whole->steps);
         print_number(printer, "waits_per_step", gained(whole, "waits") / whole->steps);
     }
+    const double bandwidth = number_in(benchmark->staged.after, "copy_bytes_per_second");
+    if (bandwidth > 0) {
+        const double bytes = number_in(benchmark->staged.after, "bytes_per_particle_step");
+        print_number(printer, "bytes_per_particle_step", bytes);
+        print_number(printer, "copy_bytes_per_second", bandwidth);
+        print_number(printer, "share_of_bandwidth", rate * bytes / bandwidth);
+    }
     if (benchmark->reference.after) {
         const double reference = benchmark->reference.work / benchmark->reference.seconds;
         print_number(printer, "reference_per_second", round(reference));
@@ -244,8 +252,8 @@ const struct command BENCH_COMMAND = {
     .details =
         "Times whole steps, list rebuilds included, after a warm-up. From the same state it also\n"
         "times each stage, and the reference on one thread. It writes no frames.\n"
-        "The cases are lj-liquid, lj-mixed, lj-wide, mud-wet, mud-dry and drag; the default is "
-        "all.",
+        "The cases are lj-liquid, lj-mixed, lj-wide, mud-wet, mud-dry, drag, fountain and\n"
+        "spray; the default is all.",
     .example = "silt bench lj-liquid --set 'emitters.0.cells=[63, 63, 63]'",
     .options = TAKES(DEVICE) | TAKES(KERNELS) | TAKES(SET) | TAKES(ALLOW_CODE) | TAKES(WARMUP) |
                TAKES(STEPS) | TAKES(BRIEF) | TAKES(JSON),

@@ -3,10 +3,12 @@
 
 #include "cli/cli.h"
 
-extern const char source_self_test[];
+extern const char source_self_test[], source_self_test_toolkit[];
 
-static silt_status run_test(const struct arguments *arguments, size_t index, silt_report **report,
-                            silt_error *error)
+static const char *const SCENES[] = {source_self_test, source_self_test_toolkit, NULL};
+
+static silt_status run_test(const struct arguments *arguments, size_t index, const char *text,
+                            silt_report **report, silt_error *error)
 {
     char device[24];
     snprintf(device, sizeof device, "%zu", index);
@@ -14,7 +16,7 @@ static silt_status run_test(const struct arguments *arguments, size_t index, sil
     options.device = device;
     silt_scene *scene = NULL;
     silt_simulation *simulation = NULL;
-    silt_status status = silt_scene_parse(source_self_test, "self-test", &scene, error);
+    silt_status status = silt_scene_parse(text, "self-test", &scene, error);
     if (status == SILT_OK)
         status = silt_simulation_create(scene, &options, &simulation, error);
     if (status == SILT_OK)
@@ -30,8 +32,14 @@ static int test_device(const struct arguments *arguments, size_t index, struct p
     silt_error error;
     silt_report *report = NULL;
     fflush(stdout);
-    const silt_status status = run_test(arguments, index, &report, &error);
-    const bool passed = number_in(report, "passed") == 1;
+    silt_status status = SILT_OK;
+    bool passed = true;
+    for (const char *const *text = SCENES; *text && passed; text++) {
+        silt_report_free(report);
+        report = NULL;
+        status = run_test(arguments, index, *text, &report, &error);
+        passed = number_in(report, "passed") == 1;
+    }
     print_boolean(printer, "passed", passed);
     if (status != SILT_OK)
         print_text(printer, "error", error.message);

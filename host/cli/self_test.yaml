@@ -1,4 +1,4 @@
-# What `silt devices --test` verifies: a small scene that uses every kernel.
+# What `silt devices --test` verifies: a small scene that uses every kernel of mud.
 silt: 1
 time: {steps: 60}
 gravity: [0.3, 0, -1]

@@ -56,7 +56,7 @@ static void find_flow(const struct source *source, const double velocity[3], dou
 }
 
 // Grains that touch need enough rows that a place is clear before its row comes round again.
-double stream_pool_size(const struct source *source)
+static double usual_pool_size(const struct source *source)
 {
     if (!is_paired(source->material))
         return FREE_POOL;
@@ -66,6 +66,14 @@ double stream_pool_size(const struct source *source)
     const double wanted =
         16 * radius * track_largest(&source->emitter->stream.rate) / vector_length(flow);
     return isfinite(wanted) ? fmin(fmax(ceil(wanted), PAIRED_POOL), LARGEST_POOL) : PAIRED_POOL;
+}
+
+// A short stream needs only a row for each birth, and as many again to keep its ends apart.
+double stream_pool_size(const struct source *source)
+{
+    const struct stream_keys *keys = &source->emitter->stream;
+    return fmin(usual_pool_size(source),
+                2 * ceil(track_largest(&keys->rate) * given_or(keys->duration, INFINITY)) + 1);
 }
 
 static void draw_place(const struct source *source, const struct shape *shape, size_t row,

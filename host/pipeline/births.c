@@ -77,7 +77,7 @@ static silt_status find_vacancies(struct pipeline *pipeline, struct window *wind
     return SILT_OK;
 }
 
-// A level that is short grows by an eighth, so that copying it costs a fixed share of the births.
+// A level that is short grows by a sixteenth, so that copying it costs a fixed share of the births.
 static silt_status make_room(struct pipeline *pipeline, struct window *window, silt_error *error)
 {
     TRY(find_vacancies(pipeline, window, error));
@@ -89,9 +89,10 @@ static silt_status make_room(struct pipeline *pipeline, struct window *window, s
         const int64_t slots = first_slot_of(&pipeline->constants, level + 1) -
                               first_slot_of(&pipeline->constants, level);
         if (missing > 0)
-            extra[level] = (uint32_t)(pipeline->cramped ? missing
-                                                        : (int64_t)fmax((double)missing,
-                                                                        (double)slots / 8 + BLOCK));
+            extra[level] =
+                (uint32_t)(pipeline->cramped
+                               ? missing
+                               : (int64_t)fmax((double)missing, (double)slots / 16 + BLOCK));
         growing |= missing > 0;
     }
     if (!growing)

@@ -155,6 +155,7 @@ struct pipeline {
     int64_t growths;
     int64_t launches;
     int64_t waits;
+    double copy_rate; // bytes read and written a second, if it has been measured
 };
 
 // In words.
@@ -214,6 +215,12 @@ silt_status slots_grow(struct pipeline *pipeline, const uint32_t extra[MOST_LEVE
 silt_status slots_create(struct pipeline *pipeline, union word **state, silt_error *error);
 // Where a slot is once the levels have grown.
 uint32_t slots_moved(const struct constants *old, const struct constants *now, uint32_t slot);
+
+// traffic.c
+// 0 unless the particles are free, when the count is plain.
+double traffic_per_particle(const struct model *model);
+// Sets `copy_rate`, to the best of a few tries. The queue must be profiled.
+silt_status traffic_measure_copy(struct pipeline *pipeline, silt_error *error);
 
 // custom.c
 silt_status custom_build(struct pipeline *pipeline, const char *kernel, const char *options,

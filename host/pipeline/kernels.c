@@ -193,7 +193,8 @@ static bool is_needed(const struct model *model, enum kernel_name name)
     case KERNEL_HOLD_CONSTRAINTS:
         return model->pieces.rig.constraint_count > 0;
     case KERNEL_REAP:
-        return model_is_transient(model);
+        return toolkit_has(toolkit, FORCES(KILL)) ||
+               (toolkit->stream_count > 0 && model_uses(model, FIELD_EPSILON));
     default:
         break;
     }

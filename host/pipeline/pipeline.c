@@ -14,6 +14,10 @@ static void describe(const struct backend *backend, tree *report)
     tree_add_number(report, "list_growths", (double)pipeline->growths);
     tree_add_number(report, "launches", (double)pipeline->launches);
     tree_add_number(report, "waits", (double)pipeline->waits);
+    if (pipeline->copy_rate > 0) {
+        tree_add_number(report, "copy_bytes_per_second", round(pipeline->copy_rate));
+        tree_add_number(report, "bytes_per_particle_step", traffic_per_particle(pipeline->model));
+    }
     if (pipeline->profile)
         kernels_describe_times(pipeline, tree_add(report, "stage_seconds", SILT_MAP));
 }
@@ -70,7 +74,10 @@ silt_status pipeline_create(const struct model *model, const struct pipeline_opt
     pipeline->backend.kernels = pipeline->cpu_family ? "cpu" : "gpu";
     TRY(device_open(&pipeline->info, options->profile, &pipeline->device, error));
     TRY(constants_prepare(pipeline, error));
-    return kernels_build(pipeline, error);
+    TRY(kernels_build(pipeline, error));
+    return options->profile && traffic_per_particle(model) > 0
+               ? traffic_measure_copy(pipeline, error)
+               : SILT_OK;
 }
 
 double pipeline_estimate_memory(const struct model *model)

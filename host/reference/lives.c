@@ -145,10 +145,9 @@ silt_status lives_reap(struct reference *reference, bool *blocked, silt_error *e
     bool *dying = blocked;
     for (size_t i = 0; i < state->count; i++) {
         const double life = *particles_get(state, FIELD_LIFE, i);
-        removed[REMOVAL_BLOCKED] += blocked[i];
-        if (life >= 0 && !grain_is_of_piece(state, i) &&
-            *particles_row(state, FIELD_AGE, i) > life * LIFE_MARGIN)
-            mark(&dying[i], &removed[REMOVAL_AGE]);
+        const bool expired = life >= 0 && !grain_is_of_piece(state, i) &&
+                             *particles_row(state, FIELD_AGE, i) > life * LIFE_MARGIN;
+        removed[expired ? REMOVAL_AGE : REMOVAL_BLOCKED] += dying[i] |= expired;
     }
     for (const struct force *force = model->toolkit.forces;
          force < model->toolkit.forces + model->toolkit.force_count; force++) {

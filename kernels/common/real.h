@@ -8,7 +8,10 @@
 #define INLINE static inline __attribute__((always_inline))
 #endif
 
-#if CPU_FAMILY
+// The switch WIDE asks for sixteen where the processor has them, in kernels that read no records.
+#if CPU_FAMILY && defined(WIDE) && WIDE && defined(__clang__) && defined(__AVX512DQ__)
+#include "common/sixteen.h"
+#elif CPU_FAMILY
 
 #define LANES 8
 typedef float8 real;

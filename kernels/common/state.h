@@ -53,7 +53,7 @@ INLINE uint moment_of(global const struct control *control)
 #define FIELD_OR(field, component, i, fallback)                                                    \
     (USES(field) ? REAL_AT(FIELD(field, component), i) : (real)(fallback))
 
-#if CPU_FAMILY
+#if LANES == 8
 
 // Transposes the 4 x 4 matrix in each half of four vectors.
 INLINE void transpose_halves(const bits in[4], bits out[4])
@@ -100,7 +100,7 @@ INLINE void store_records(global uint4 *records, const bits words[4])
     }
 }
 
-#else
+#elif LANES == 1
 
 #define gather_records(records, slots, words) gather_lanes(records, *(slots), words)
 
@@ -137,6 +137,7 @@ INLINE mask is_loose(constant struct constants *c, global uint *state, uint i)
 {
     return (USES(FIELD_PIECE) ? as_whole(BITS_AT(FIELD(FIELD_PIECE, 0), i)) : (whole)-1) < 0;
 }
+#if LANES <= 8
 
 // Copies a bundle's state to where the pair force reads it. The size of a `hidden` lane is NaN,
 // which fails every test of range, and dashpots see a `still` one at rest.
@@ -165,3 +166,5 @@ INLINE void publish(constant struct constants *c, global uint *state, global uin
 {
     publish_masked(c, state, sites, motions, i, (mask)0, (mask)0);
 }
+
+#endif

@@ -33,6 +33,13 @@ INLINE real wetness_of(constant struct constants *c, global const float *tables,
     return real_min((water - 1.0f) * SUBSTANCE(PER_SPAN, species), 1.0f);
 }
 
+INLINE mask is_set(bits phase)
+{
+    return (phase == (uint)PHASE_SETTING) | (phase == (uint)PHASE_SET);
+}
+
+#if LANES <= 8
+
 // Two grains must come to the very same verdict on their bond. So each reads both of them from
 // these records, and combines them only in ways that commute.
 struct coat {
@@ -58,11 +65,6 @@ INLINE struct coat coat_at(global const uint4 *coats, bits slots)
     return coat_from(words);
 }
 
-INLINE mask is_set(bits phase)
-{
-    return (phase == (uint)PHASE_SETTING) | (phase == (uint)PHASE_SET);
-}
-
 INLINE void publish_coat(constant struct constants *c, global uint *state,
                          global const float *tables, global uint4 *coats, uint i)
 {
@@ -74,3 +76,5 @@ INLINE void publish_coat(constant struct constants *c, global uint *state,
                                BITS_AT(FIELD(FIELD_PHASE, 0), i) << 6 | species};
     store_records(coats + i, words);
 }
+
+#endif

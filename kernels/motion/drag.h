@@ -138,18 +138,23 @@ INLINE void velocity_through_air(const struct drag *drag, const real velocity[3]
     to_local(drag, relative, u);
 }
 
-// What the law means by the size of a local vector on this axis.
-INLINE real size_on_axis(const struct drag *drag, const real v[3], int axis)
+// What the law means by the size of a local vector on each axis.
+INLINE void sizes_on_axes(const struct drag *drag, const real v[3], real sizes[3])
 {
-    const int next = (axis + 1) % 3;
-    const int last = (axis + 2) % 3;
-    if (FRAMED)
-        return real_sqrt(v[axis] * v[axis] + drag->together[axis] * v[next] * v[next] +
-                         drag->together[last] * v[last] * v[last]);
-    const real length = real_sqrt(dot3(v, v));
-    if (SHAPED)
-        return drag->isotropic ? length : real_abs(v[axis]);
-    return length;
+    const bool some_whole = FRAMED ? false : (SHAPED ? any_lane(drag->isotropic) : true);
+    const real length = some_whole ? real_sqrt(dot3(v, v)) : (real)0.0f;
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+        const int next = (axis + 1) % 3;
+        const int last = (axis + 2) % 3;
+        if (FRAMED)
+            sizes[axis] = real_sqrt(v[axis] * v[axis] + drag->together[axis] * v[next] * v[next] +
+                                    drag->together[last] * v[last] * v[last]);
+        else if (SHAPED)
+            sizes[axis] = drag->isotropic ? length : real_abs(v[axis]);
+        else
+            sizes[axis] = length;
+    }
 }
 
 // How one axis responds over a step to its velocity u and a steady acceleration g:
@@ -163,24 +168,48 @@ struct response {
 };
 
 // `speed` is |u| and `pull` is |g| h. The quadratic term is replaced by its mean over the step.
-INLINE struct response respond(real linear, real quadratic, real speed, real pull)
+INLINE void respond(const struct drag *drag, real viscous, const real speed[3], const real pull[3],
+                    struct response responses[3])
 {
-    real rate = linear;
-    real shortening = 1.0f;
-    if (QUADRATIC) {
-        const real approach = real_sqrt(linear * linear + 4.0f * quadratic * pull);
-        const real first = decay_of(approach).first;
-        const real excess = (quadratic * speed - 0.5f * (approach - linear)) * first;
-        const real ratio = log_ratio(excess);
-        rate = real_max(0.5f * (approach + linear) + excess * ratio, 0.0f);
-        shortening = excess > 1e-6f ? first * ratio * (1.0f + excess) *
-                                          (approach + excess * ratio) / (approach * first + excess)
-                                    : 1.0f;
+    real rate[3];
+    real shortening[3];
+    struct decay decays[3];
+    UNROLLED
+    for (int k = 0; k < DRAG_AXES; k++) {
+        rate[k] = drag->linear[k] + viscous;
+        shortening[k] = 1.0f;
     }
-    const struct decay decay = decay_of(rate);
-    const struct response response = {decay.kept, rate * decay.first, decay.first,
-                                      decay.first * shortening, decay.second};
-    return response;
+    if (QUADRATIC) {
+        real approach[3];
+        real excess[3];
+        real ratio[3];
+        UNROLLED
+        for (int k = 0; k < DRAG_AXES; k++)
+            approach[k] = real_sqrt(rate[k] * rate[k] + 4.0f * drag->quadratic[k] * pull[k]);
+        decays_of(DRAG_AXES, approach, decays);
+        UNROLLED
+        for (int k = 0; k < DRAG_AXES; k++)
+            excess[k] =
+                (drag->quadratic[k] * speed[k] - 0.5f * (approach[k] - rate[k])) * decays[k].first;
+        log_ratios(DRAG_AXES, excess, ratio);
+        UNROLLED
+        for (int k = 0; k < DRAG_AXES; k++) {
+            const real first = decays[k].first;
+            rate[k] = real_max(0.5f * (approach[k] + rate[k]) + excess[k] * ratio[k], 0.0f);
+            shortening[k] = excess[k] > 1e-6f ? first * ratio[k] * (1.0f + excess[k]) *
+                                                    (approach[k] + excess[k] * ratio[k]) /
+                                                    (approach[k] * first + excess[k])
+                                              : 1.0f;
+        }
+    }
+    decays_of(DRAG_AXES, rate, decays);
+    UNROLLED
+    for (int k = 0; k < DRAG_AXES; k++) {
+        const struct response response = {decays[k].kept, rate[k] * decays[k].first,
+                                          decays[k].first, decays[k].first * shortening[k],
+                                          decays[k].second};
+        responses[k] = response;
+    }
 }
 
 // Sets the velocity to the wind plus `kept u + extra`. Weak drag is applied as a change instead, so
@@ -212,11 +241,12 @@ INLINE void make_drag_explicit(struct drag *drag, const real velocity[3], real i
     real u[3];
     real turned[3];
     real world[3];
+    real speed[3];
     velocity_through_air(drag, velocity, u);
+    sizes_on_axes(drag, u, speed);
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
-        turned[axis] =
-            (drag->linear[axis] + drag->quadratic[axis] * size_on_axis(drag, u, axis)) * u[axis];
+        turned[axis] = (drag->linear[axis] + drag->quadratic[axis] * speed[axis]) * u[axis];
         drag->linear[axis] = drag->quadratic[axis] = 0.0f;
     }
     to_world(drag, turned, world);

@@ -26,7 +26,7 @@ INLINE void limit_speed(constant struct constants *c, global uint *state, uint i
     const real most = FIELD_OR(FIELD_SPEEDMAX, 0, i, -1.0f) * scale;
     real wanted = real_max(length, FIELD_OR(FIELD_SPEEDMIN, 0, i, 0.0f) * scale);
     wanted = most >= 0.0f ? real_min(wanted, most) : wanted;
-    const real factor = (length > 0.0f) & (scale > 0.0f) ? wanted / length : 1.0f;
+    const real factor = ((length > 0.0f) & (scale > 0.0f)) ? wanted / length : 1.0f;
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
         v[axis] *= factor;

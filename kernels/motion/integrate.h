@@ -21,10 +21,9 @@ INLINE void open_euler(real h, const struct drag *drag, const real impulse[3], f
         real u[3];
         struct response responses[3];
         velocity_through_air(drag, velocity, u);
-        UNROLLED
-        for (int axis = 0; axis < DRAG_AXES; axis++)
-            responses[axis] = respond(drag->linear[axis], drag->quadratic[axis],
-                                      size_on_axis(drag, u, axis), 0.0f);
+        real speed[3];
+        sizes_on_axes(drag, u, speed);
+        respond(drag, 0.0f, speed, nothing, responses);
         apply_response(drag, responses, u, nothing, dither, velocity);
     }
     const real viscous = DRAGGED ? drag->viscous : (real)0.0f;
@@ -68,16 +67,19 @@ INLINE void open_dragged_verlet(constant struct constants *c, global uint *state
     to_local(drag, impulse, held);
 
     const real midway[3] = {u[0] + 0.5f * g[0], u[1] + 0.5f * g[1], u[2] + 0.5f * g[2]};
-    struct response responses[3];
+    real pull[3];
+    real speed[3];
+    sizes_on_axes(drag, g, pull);
+    sizes_on_axes(drag, midway, speed);
     UNROLLED
-    for (int axis = 0; axis < DRAG_AXES; axis++) {
-        const real pull = size_on_axis(drag, g, axis);
-        const real speed = real_max(size_on_axis(drag, midway, axis) - 0.5f * pull, 0.0f);
-        responses[axis] =
-            respond(drag->linear[axis] + drag->viscous, drag->quadratic[axis], speed, pull);
+    for (int axis = 0; axis < DRAG_AXES; axis++)
+        speed[axis] = real_max(speed[axis] - 0.5f * pull[axis], 0.0f);
+    struct response responses[3];
+    respond(drag, drag->viscous, speed, pull, responses);
+    UNROLLED
+    for (int axis = 0; axis < DRAG_AXES; axis++)
         if (CONTACTS)
             KICK_AT(axis, i) = responses[axis].fall;
-    }
 
     real extra[3];
     real travel[3];

@@ -1,8 +1,11 @@
 // All the per-particle stages of a pass, fused: the remaining forces, the end of one step, the
 // start of the next, and the checks on the result.
 // Switches: PAIRS, COLLIDERS, DRYING and GUIDED (any of the toolkit), and those of the files below.
+#define WIDE !PAIRS
+
 #include "forces/contact.h"
 #include "material/water.h"
+#include "motion/expiry.h"
 #include "motion/guide.h"
 #include "motion/integrate.h"
 #include "motion/position.h"
@@ -48,6 +51,7 @@ KERNEL(advance)
     const uint moment = moment_of(control);
     bool stale = false;
     bool setting = false;
+    uint expired = 0;
 
     FOR_EACH_BUNDLE (i, c->count) {
         const whole slots = as_whole(i + LANE_INDEX);
@@ -55,7 +59,7 @@ KERNEL(advance)
         const real mass = REAL_AT(FIELD(FIELD_MASS, 0), i);
         const real inverse_mass = 1.0f / mass;
         const mask pushed = (GUIDED ? c->kit.applied : 0) ? slots >= 0 : paired;
-        const mask present = GUIDED ? is_present(c, state, born, i) : slots >= 0;
+        mask present = GUIDED ? is_present(c, state, born, i) : slots >= 0;
         const mask still = GUIDED ? is_stopped(c, state, i) : (mask)0;
         const real last_step = GUIDED ? time_moving(c, state, step, i) : (real)c->step;
         const real next_step = GUIDED ? time_moving(c, state, step + 1, i) : (real)c->step;
@@ -117,20 +121,29 @@ KERNEL(advance)
                 stale |=
                     any_lane(paired & is_loose(c, state, i) & outran_list(c, state, work, i, move));
             watch_step(c, control, state, i, impulse, move);
+            if (GUIDED ? USES(FIELD_LIFE) : false) {
+                const mask dead = expire(c, state, step + 1, i, present & (slots < (int)c->count));
+                expired += count_lanes(dead);
+                present &= !dead;
+            }
         }
         UNROLLED
         for (int axis = 0; axis < 3; axis++)
             REAL_AT(FIELD(FIELD_VELOCITY, axis), i) = velocity[axis];
-        if (PAIRS && opening && i < c->paired_count) {
+#if PAIRS
+        if (opening && i < c->paired_count) {
             publish_masked(c, state, sites, motions, i, !present, still);
             if (DRYING ? c->coated : 0)
                 publish_coat(c, state, tables, coats, i);
         }
+#endif
 
-        const mask lost = !sound & present & (slots < (int)c->count);
+        const mask lost = present & (!sound) & (slots < (int)c->count);
         if (any_lane(lost))
             atomic_min(&control->lost, least_lane(lost ? BITS_AT(FIELD(FIELD_ID, 0), i) : ABSENT));
     }
+    if (expired)
+        atomic_add(&control->removed[REMOVAL_AGE], expired);
     if (stale)
         control->stale = 1;
     if (setting)

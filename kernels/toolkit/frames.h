@@ -27,7 +27,7 @@ INLINE void add_bond_directions(constant struct constants *c, global uint *state
             arm[axis] = c->quantum[axis] *
                         to_real(as_whole(other[axis] - BITS_AT(FIELD(FIELD_POSITION, axis), i)));
         const real squared = dot3(arm, arm); // 0 for a hole
-        const real weight = (entries > (int)k) & (squared > 0.0f) ? 1.0f / squared : 0.0f;
+        const real weight = ((entries > (int)k) & (squared > 0.0f)) ? 1.0f / squared : 0.0f;
         UNROLLED
         for (int part = 0; part < 6; part++)
             spread[part] += weight * arm[PART_ROW(part)] * arm[PART_COLUMN(part)];

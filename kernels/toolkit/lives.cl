@@ -1,6 +1,7 @@
 // Births and deaths. A stream's particles take vacant slots some steps ahead, and wait there hidden
 // and still until their time. A death leaves its slot vacant. One build serves every scene.
 #include "common/hash.h"
+#include "motion/expiry.h"
 #include "motion/turning.h"
 #include "neighbors/rows.h"
 #include "toolkit/reach.h"
@@ -163,11 +164,7 @@ INLINE mask is_in_kill_region(constant struct constants *c, global uint *state,
     return killed;
 }
 
-#define VACATE(field, value)                                                                       \
-    BITS_AT(FIELD(field, 0), i) = dying ? (bits)(value) : BITS_AT(FIELD(field, 0), i)
-
-// Runs once the particles have moved, so the dead take no part in the next evaluation. That breaks
-// their bonds.
+// Removes the grains that were blocked, and the particles in kill regions.
 KERNEL(reap)
 {
     if (!control->opening || control->bonds_needed)
@@ -177,44 +174,29 @@ KERNEL(reap)
     global const struct device_field *fields = fields_of(c, cue_at(c, cues, moment + 1));
     global const struct device_collider *solids =
         colliders + (moment + 1) * c->colliders_per_moment;
-    uint removed[REMOVAL_COUNT] = {0, 0, 0};
+    uint blocked_count = 0;
+    uint killed_count = 0;
     FOR_EACH_BUNDLE (i, c->count) {
         const whole slots = as_whole(i + LANE_INDEX);
         const bits ids = BITS_AT(FIELD(FIELD_ID, 0), i);
         const mask present =
             (ids < control->born) & (slots < (int)c->count) & is_loose(c, state, i);
-        const mask checked = present & (ids >= old) & (slots < (int)c->paired_count);
-        mask causes[REMOVAL_COUNT] = {0, 0, 0};
-        if (any_lane(checked))
-            causes[REMOVAL_BLOCKED] = checked & (BITS_AT(PLANE(work, WORK_BLOCKED), i) != 0U);
-        mask dying = causes[REMOVAL_BLOCKED];
-        if (USES(FIELD_LIFE)) {
-            const real life = REAL_AT(FIELD(FIELD_LIFE, 0), i);
-            causes[REMOVAL_AGE] = present & !dying & (life >= 0.0f) &
-                                  (age_at(c, state, control->step + 1, i) > life * LIFE_MARGIN);
-            dying |= causes[REMOVAL_AGE];
-        }
-        causes[REMOVAL_REGION] =
-            present & !dying & is_in_kill_region(c, state, tables, solids, fields, i);
-        dying |= causes[REMOVAL_REGION];
-        if (!any_lane(dying))
+        mask blocked = present & (ids >= old) & (slots < (int)c->paired_count);
+        if (any_lane(blocked))
+            blocked &= BITS_AT(PLANE(work, WORK_BLOCKED), i) != 0U;
+        const mask killed =
+            present & !blocked & is_in_kill_region(c, state, tables, solids, fields, i);
+        if (!any_lane(blocked | killed))
             continue;
-        UNROLLED
-        for (int cause = 0; cause < REMOVAL_COUNT; cause++)
-            removed[cause] += count_lanes(causes[cause]);
-        VACATE(FIELD_ID, ABSENT);
-        if (USES(FIELD_NODE))
-            VACATE(FIELD_NODE, 0);
-        if (i >= c->paired_count)
-            continue;
-        VACATE(FIELD_RADIUS, NO_SIZE);
-        if (USES(FIELD_GRAIN_RADIUS))
-            VACATE(FIELD_GRAIN_RADIUS, NO_SIZE);
-        publish_masked(c, state, sites, motions, i, !is_present(c, state, control->born, i),
-                       is_stopped(c, state, i));
+        blocked_count += count_lanes(blocked);
+        killed_count += count_lanes(killed);
+        vacate(c, state, i, blocked | killed);
+        if (i < c->paired_count)
+            publish_masked(c, state, sites, motions, i, !is_present(c, state, control->born, i),
+                           is_stopped(c, state, i));
     }
-    UNROLLED
-    for (int cause = 0; cause < REMOVAL_COUNT; cause++)
-        if (removed[cause])
-            atomic_add(&control->removed[cause], removed[cause]);
+    if (blocked_count)
+        atomic_add(&control->removed[REMOVAL_BLOCKED], blocked_count);
+    if (killed_count)
+        atomic_add(&control->removed[REMOVAL_REGION], killed_count);
 }
