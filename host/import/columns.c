@@ -19,8 +19,8 @@ static int component_in(struct span suffix)
 
 static int match(struct span name, const char *prefix, int width)
 {
-    const size_t length = prefix ? strlen(prefix) : SIZE_MAX;
-    if (length > name.length || !span_is((struct span){name.start, length}, prefix))
+    const size_t length = prefix ? strlen(prefix) : 0;
+    if (!prefix || length > name.length || !span_is((struct span){name.start, length}, prefix))
         return -1;
     const struct span suffix = {name.start + length, name.length - length};
     // "px" is momentum in other programs, so Houdini's P needs its separator.

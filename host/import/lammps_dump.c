@@ -176,7 +176,7 @@ static silt_status unscale(struct rows *rows, void *context)
     const struct preamble *preamble = context;
     if (!preamble)
         return SILT_OK;
-    double shares[3];
+    double shares[3] = {0};
     for (size_t i = 0; i < rows->width; i++)
         if (rows->targets[i].field == FIELD_POSITION)
             TRY(input_number(rows->input, i, "position", &shares[rows->targets[i].component]));
