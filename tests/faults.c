@@ -35,6 +35,7 @@ static bool fails(const char *name)
     return late == 0 || (late > 0 && strcmp(name, "disk") == 0);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
 // Each wraps a function that returns its code, or one that returns an object and sets `code`.
 #define WRAP(function, parameters, arguments)                                                      \
     cl_int function parameters                                                                     \
@@ -59,7 +60,6 @@ static bool fails(const char *name)
     }
 #define EVENTS cl_uint waits, const cl_event *before, cl_event *event
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 // clang-format off
 WRAP_MAKER(cl_context, clCreateContext,
     (const cl_context_properties *a, cl_uint b, const cl_device_id *c,
@@ -112,4 +112,4 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
         *(cl_ulong *)value = strtoull(memory, NULL, 10) / 4;
     return code;
 }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
