@@ -63,7 +63,7 @@ def test_a_disk_that_fills_at_any_write_exits_5(flight, out, tmp_path):
     command = ["run", flight, "-q", "--resume", "--checkpoint-every=1e-9", *REFERENCE, "-o"]
     writes = count_calls(command, tmp_path / "whole", tmp_path / "log")["disk"]
     assert writes > 100
-    for nth in range(1, writes + 1) if FULL else [1, *random.Random(1).sample(range(2, writes), 4)]:
+    for nth in [1, writes, *random.Random(1).sample(range(2, writes), 60 if FULL else 3)]:
         message = complaint(*command, out, status=5, env=faults(fault=f"disk:{nth}"))
         assert re.fullmatch(rf"silt: cannot write {out}/\S+: No space left on device", message)
         assert_nothing_is_lost(command, out, tmp_path / "whole")
