@@ -6,5 +6,6 @@ case_sources = embed.process(
   'cases/lj-wide.yaml',
   'cases/mud-dry.yaml',
   'cases/mud-wet.yaml',
+  'cases/rubble.yaml',
   'cases/spray.yaml',
 )

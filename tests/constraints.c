@@ -483,21 +483,29 @@ int main(int count, char **words)
         ON_EVERY_BACKEND(a_hinged_bar_has_the_compound_pendulums_period),
         ON_EVERY_BACKEND(each_condof_frees_some_directions_and_holds_the_rest),
         ON_EVERY_BACKEND(a_hanging_piece_reports_its_weight_and_a_bracket_its_torque),
-        ON_EVERY_BACKEND(springs_have_their_frequency_and_their_stretch),
+        ON_THE_REFERENCE(springs_have_their_frequency_and_their_stretch),
         ON_EVERY_BACKEND(each_kind_of_anchor_follows_what_it_is_tied_to),
-        ON_EVERY_BACKEND(constraints_break_on_any_reading_and_hand_over),
-        ON_EVERY_BACKEND(glued_pieces_tumble_as_the_whole_does),
+        ON_THE_REFERENCE(constraints_break_on_any_reading_and_hand_over),
+        ON_THE_REFERENCE(glued_pieces_tumble_as_the_whole_does),
         ON_EVERY_BACKEND(an_impulse_of_1000_spreads_as_400_400_200),
         ON_EVERY_BACKEND(impact_halves_in_a_half_life),
         ON_EVERY_BACKEND(a_weak_hit_breaks_nothing_and_a_strong_one_the_glue_near_it),
-        ON_EVERY_BACKEND(glue_holds_to_keyframes_and_lets_go_with_them),
-        ON_EVERY_BACKEND(a_glued_body_is_weighed_again_as_it_shrinks),
+        ON_THE_REFERENCE(glue_holds_to_keyframes_and_lets_go_with_them),
+        ON_THE_REFERENCE(a_glued_body_is_weighed_again_as_it_shrinks),
         cmocka_unit_test(each_mode_connects_a_row_of_cubes),
         ON_EVERY_BACKEND(every_run_gives_the_same_bits_however_it_is_stepped),
         ON_EVERY_BACKEND(a_copy_on_the_reference_goes_on_as_the_original_does),
         cmocka_unit_test(bad_constraints_are_refused_with_their_line),
     };
+    const struct CMUnitTest lesser[] = {
+        ON_BOTH_FAMILIES(springs_have_their_frequency_and_their_stretch),
+        ON_BOTH_FAMILIES(glued_pieces_tumble_as_the_whole_does),
+        ON_BOTH_FAMILIES(glue_holds_to_keyframes_and_lets_go_with_them),
+        ON_BOTH_FAMILIES(a_glued_body_is_weighed_again_as_it_shrinks),
+        ON_BOTH_FAMILIES(constraints_break_on_any_reading_and_hand_over),
+    };
     if (count > 1)
         cmocka_set_test_filter(words[1]);
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    const int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    return failed + (runs_in_full() ? cmocka_run_group_tests(lesser, NULL, NULL) : 0);
 }

@@ -25,6 +25,7 @@ names = [
   'motion',
   'neighbors',
   'pair',
+  'piece_mud',
   'pieces',
   'resume',
   'scene',

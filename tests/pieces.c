@@ -1,4 +1,4 @@
-// Rigid pieces: their mass, their free motion, their contacts, their keyframes, and mud.
+// Rigid pieces: their mass, their free motion, their contacts and their keyframes.
 #include "rigid.h"
 
 static void shapes_have_the_textbook_mass_and_inertia(void **state)
@@ -229,16 +229,19 @@ static void a_stack_of_ten_stands_still(void **state)
     for (size_t k = 0; k < LENGTH(glues); k++) {
         silt_simulation *simulation =
             start(*state,
-                  "time: {duration: 1}\n" GRAVITY FLOOR "%s"
-                  "pieces: [{type: box, size: [0.3, 0.3, 0.1], grain_radius: 0.025, mass: 1,\n"
+                  "time: {duration: 1}\nmaterials: {rock: {stiffness: 3e4}}\n" GRAVITY FLOOR "%s"
+                  "pieces: [{type: box, size: [0.2, 0.2, 0.1], grain_radius: 0.025, mass: 1,\n"
                   "  position: [0, 0, 0.05], grid: [1, 1, 10], spacing: [0, 0, 0.1]}]",
                   glues[k]);
-        run_for(simulation, k ? 0.3 : 1.25); // a loose stack rings for a while
+        run_for(simulation, k ? 0.3 : 2); // a loose stack rings for a while
+        double sag = 0;                   // each face has 16 grains, which bear all that is above
         for (size_t p = 0; p < 10; p++) {
             double values[3];
+            sag += k && p ? 0 : (double)(10 - p) * G / (16 * 3e4);
             read_row(simulation, "piece.position", p, 3, values);
-            assert_near(vector_distance(values, (const double[3]){0, 0, 0.05 + 0.1 * (double)p}), 0,
-                        1e-3);
+            assert_near(
+                vector_distance(values, (const double[3]){0, 0, 0.05 + 0.1 * (double)p - sag}), 0,
+                2e-6);
             read_row(simulation, "piece.velocity", p, 3, values);
             assert_near(vector_length(values), 0, 1e-4);
             assert_int_equal(read_one(simulation, "piece.body", p), k ? 0 : p);
@@ -322,113 +325,6 @@ static void keyframed_pieces_and_colliders_carry_what_rests_on_them(void **state
     silt_simulation_free(simulation);
 }
 
-#define FREE_MUD                                                                                   \
-    "time: {duration: 1}\nmaterials: {mud: {cohesion: 300, damping_ratio: 0.4}, rock: {}}\n"
-
-static void momentum_is_kept_when_a_rock_hits_free_mud(void **state)
-{
-    silt_simulation *simulation =
-        start(*state,
-              FREE_MUD "emitters: [{type: sphere, material: mud, diameter: 0.1, radius: 0.008}]\n"
-                       "pieces: [{type: box, material: rock, size: [0.05, 0.06, 0.07], mass: 0.4,\n"
-                       "  position: [-0.09, 0.02, 0], velocity: [0.5, 0, 0], spin: [0, 3, 0]}]");
-    run_for(simulation, 0.15);
-    double total[3];
-    momentum(simulation, total);
-    assert_near(vector_distance(total, (const double[3]){0.2, 0, 0}), 0, 2e-6);
-    assert_true(read_one(simulation, "piece.velocity", 0) < 0.3);
-    silt_simulation_free(simulation);
-}
-
-static void no_grain_is_born_inside_a_piece(void **state)
-{
-    (void)state;
-    for (int late = 0; late < 2; late++) {
-        silt_simulation *simulation = start(
-            &ON_REFERENCE,
-            FREE_MUD "emitters: [{type: box, material: mud, min: [-0.1, -0.1, -0.03],\n"
-                     "  max: [0.1, 0.1, 0.03], radius: 0.008, at: %g}]\n"
-                     "pieces: [{type: box, material: rock, size: [0.1, 0.1, 0.1], active: false}]",
-            late * 1e-9);
-        step(simulation, late);
-        double *position = read_field(simulation, "position");
-        double *piece = read_field(simulation, "piece");
-        size_t loose = 0;
-        for (size_t i = 0; i < silt_simulation_count(simulation); i++) {
-            const double out[3] = {fmax(fabs(position[3 * i]) - 0.05, 0),
-                                   fmax(fabs(position[3 * i + 1]) - 0.05, 0)};
-            loose += piece[i] < 0;
-            assert_true(piece[i] == 0 || vector_length(out) >= 0.008 * (1 - 1e-9));
-        }
-        assert_true(loose > 250);
-        free(position);
-        free(piece);
-        silt_simulation_free(simulation);
-    }
-}
-
-#define TWO_LUMPS                                                                                  \
-    "time: {dt: 0.01, steps: 1}\nmaterials:\n  rock: {}\n"                                         \
-    "  clay: {epsilon: 0.01, damping: 0.1, water: {}, bonds: {stiffness: 100, break_strain: 1}}\n" \
-    "emitters:\n"                                                                                  \
-    "- {type: lattice, material: clay, cells: [3, 2, 2], radius: 0.5, mass: 1, velocity: [1, 0, "  \
-    "0], temperature: 0.01}\n"                                                                     \
-    "- {type: lattice, material: clay, cells: [2, 2, 2], radius: 0.5, mass: 2, origin: [0, 9, "    \
-    "0]}\n"                                                                                        \
-    "- {type: lattice, material: clay, cells: [2, 1, 1], radius: 0.5, mass: 2, origin: [0, 0, "    \
-    "9]}\n"
-
-static void fragments_become_pieces_with_their_mass_and_momenta(void **state)
-{
-    silt_simulation *simulation =
-        start(*state, TWO_LUMPS "pieces: [{type: fragments, material: rock, at: 0.1}]");
-    step(simulation, 9);
-    assert_int_equal(statistic(simulation, "pieces"), 0);
-    double *position = read_field(simulation, "position");
-    double *velocity = read_field(simulation, "velocity");
-    double before[3] = {0, 0, 0};
-    for (size_t i = 0; i < 20; i++) {
-        double own[3];
-        vector_cross(position + 3 * i, velocity + 3 * i, own);
-        for (int axis = 0; axis < 3; axis++)
-            before[axis] += (i < 12 ? 1 : 2) * own[axis];
-    }
-    free(position);
-    free(velocity);
-    step(simulation, 100);
-    double after[3];
-    angular_momentum(simulation, after);
-    assert_near(vector_distance(before, after), 0, 1e-4);
-    assert_int_equal(statistic(simulation, "pieces"), 2);
-    assert_int_equal(observable(simulation, "bond_count"), 1);
-    assert_int_equal(read_one(simulation, "piece", 12), 1);
-    assert_int_equal(read_one(simulation, "piece", 20), -1);
-    assert_close(read_one(simulation, "piece.mass", 0), 12, 1e-6);
-    assert_close(read_one(simulation, "piece.velocity", 0), 1, 1e-5);
-    // Eight balls at the corners of a unit cube.
-    assert_close(read_one(simulation, "piece.inertia", 9), 16 * (0.5 + 0.4 * 0.25), 1e-3);
-    silt_simulation_free(simulation);
-}
-
-static void an_earlier_runs_fragments_become_pieces(void **state)
-{
-    (void)state;
-    silt_simulation *simulation = start(&ON_REFERENCE, TWO_LUMPS);
-    const char *path = scratch_path("lumps.h5");
-    assert_int_equal(silt_simulation_write_frame(simulation, path, NULL), SILT_OK);
-    silt_simulation_free(simulation);
-    simulation = start(&ON_REFERENCE,
-                       "time: {duration: 1}\n" GRAVITY FLOOR
-                       "pieces: [{type: fragments, path: %s, scale: 0.5, position: [0, 0, 0.3]}]",
-                       path);
-    assert_int_equal(statistic(simulation, "pieces"), 2);
-    assert_close(read_one(simulation, "piece.mass", 1), 2, 1e-6);
-    run_for(simulation, 1);
-    assert_near(read_one(simulation, "piece.position", 4), 4.75, 1e-6);
-    assert_near(read_one(simulation, "piece.position", 5), 0.5, 0.005);
-    silt_simulation_free(simulation);
-}
-
 static void fields_push_pieces_and_kill_regions_leave_them_whole(void **state)
 {
     silt_simulation *simulation =
@@ -496,21 +392,25 @@ int main(int count, char **words)
         cmocka_unit_test(copies_take_their_transforms_from_points),
         ON_EVERY_BACKEND(a_free_body_keeps_its_momenta_and_flips_about_its_middle_axis),
         ON_EVERY_BACKEND(a_block_holds_below_its_friction_angle_and_slides_above_it),
-        ON_EVERY_BACKEND(a_sliding_ball_ends_up_rolling),
-        ON_EVERY_BACKEND(restitution_is_the_same_on_one_grain_and_on_many),
-        ON_EVERY_BACKEND(collisions_keep_momentum_and_angular_momentum),
+        ON_THE_REFERENCE(a_sliding_ball_ends_up_rolling),
+        ON_THE_REFERENCE(restitution_is_the_same_on_one_grain_and_on_many),
+        ON_THE_REFERENCE(collisions_keep_momentum_and_angular_momentum),
         ON_EVERY_BACKEND(a_stack_of_ten_stands_still),
         ON_EVERY_BACKEND(a_piece_that_changes_size_rests_on_the_floor),
         ON_EVERY_BACKEND(a_piece_keeps_its_motion_when_it_leaves_its_keyframes),
-        ON_EVERY_BACKEND(keyframed_pieces_and_colliders_carry_what_rests_on_them),
-        ON_EVERY_BACKEND(momentum_is_kept_when_a_rock_hits_free_mud),
-        cmocka_unit_test(no_grain_is_born_inside_a_piece),
-        ON_EVERY_BACKEND(fragments_become_pieces_with_their_mass_and_momenta),
-        cmocka_unit_test(an_earlier_runs_fragments_become_pieces),
-        ON_EVERY_BACKEND(fields_push_pieces_and_kill_regions_leave_them_whole),
+        ON_THE_REFERENCE(keyframed_pieces_and_colliders_carry_what_rests_on_them),
+        ON_THE_REFERENCE(fields_push_pieces_and_kill_regions_leave_them_whole),
         cmocka_unit_test(bad_pieces_are_refused_with_their_line),
+    };
+    const struct CMUnitTest lesser[] = {
+        ON_BOTH_FAMILIES(a_sliding_ball_ends_up_rolling),
+        ON_BOTH_FAMILIES(collisions_keep_momentum_and_angular_momentum),
+        ON_BOTH_FAMILIES(keyframed_pieces_and_colliders_carry_what_rests_on_them),
+        ON_BOTH_FAMILIES(fields_push_pieces_and_kill_regions_leave_them_whole),
+        ON_BOTH_FAMILIES(restitution_is_the_same_on_one_grain_and_on_many),
     };
     if (count > 1)
         cmocka_set_test_filter(words[1]);
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    const int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    return failed + (runs_in_full() ? cmocka_run_group_tests(lesser, NULL, NULL) : 0);
 }

@@ -33,6 +33,7 @@ SCENES = {
 }
 if FULL:
     SCENES |= {
+        "pieces": [ROOT / "tests/pieces.yaml", *overrides("time.steps=17")],
         "lj-mixed": [
             ROOT / "bench/cases/lj-mixed.yaml",
             *SHORT,

@@ -33,6 +33,7 @@ SCALED = {
     "attractors": "emitters.1.rate=20",
     "drag-shapes": "emitters.0.rate=2 emitters.1.rate=2 emitters.2.count=2 emitters.2.rows=4",
     "fountain": "emitters.0.rate=200",
+    "glued-wall": "pieces.0.cells=6 pieces.0.grain_radius=0.06 pieces.1.grain_radius=0.05",
     "lj-liquid": "emitters.0.cells=[4,4,4]",
     "mud-curl": "emitters.0.radius=[0.0018,0.0022] emitters.0.diameter=0.02 "
     "emitters.1.radius=[0.0018,0.0022] emitters.1.diameter=0.02",
@@ -44,6 +45,8 @@ SCALED = {
     "emitters.1.grain_radius=[0.009,0.011]",
     "mud-rock": "emitters.0.grain_radius=[0.013,0.017]",
     "orbits": "emitters.1.count=20 emitters.2.count=20 emitters.3.rate=10",
+    "mud-to-rubble": "emitters.0.grain_radius=[0.007,0.009] fracture.cells=4",
+    "rocks-in-mud": "emitters.0.radius=[0.008,0.01]",
     "slump": "emitters.0.grain_radius=[0.007,0.009]",
 }
 MOST_PARTICLE_STEPS = 3e7

@@ -7,7 +7,7 @@
 #include "cli/cli.h"
 
 extern const char source_lj_liquid[], source_lj_mixed[], source_lj_wide[], source_mud_wet[],
-    source_mud_dry[], source_drag[], source_fountain[], source_spray[];
+    source_mud_dry[], source_drag[], source_fountain[], source_spray[], source_rubble[];
 
 // A case's time.steps is its warm-up.
 static const struct {
@@ -16,7 +16,7 @@ static const struct {
 } CASES[] = {
     {"lj-liquid", source_lj_liquid}, {"lj-mixed", source_lj_mixed}, {"lj-wide", source_lj_wide},
     {"mud-wet", source_mud_wet},     {"mud-dry", source_mud_dry},   {"drag", source_drag},
-    {"fountain", source_fountain},   {"spray", source_spray},
+    {"fountain", source_fountain},   {"spray", source_spray},       {"rubble", source_rubble},
 };
 
 enum {
@@ -252,8 +252,8 @@ const struct command BENCH_COMMAND = {
     .details =
         "Times whole steps, list rebuilds included, after a warm-up. From the same state it also\n"
         "times each stage, and the reference on one thread. It writes no frames.\n"
-        "The cases are lj-liquid, lj-mixed, lj-wide, mud-wet, mud-dry, drag, fountain and\n"
-        "spray; the default is all.",
+        "The cases are lj-liquid, lj-mixed, lj-wide, mud-wet, mud-dry, drag, fountain,\n"
+        "spray and rubble; the default is all.",
     .example = "silt bench lj-liquid --set 'emitters.0.cells=[63, 63, 63]'",
     .options = TAKES(DEVICE) | TAKES(KERNELS) | TAKES(SET) | TAKES(ALLOW_CODE) | TAKES(WARMUP) |
                TAKES(STEPS) | TAKES(BRIEF) | TAKES(JSON),

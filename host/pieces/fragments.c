@@ -1,6 +1,9 @@
 // Finds the fragments of set mud, and turns those of a running scene into pieces.
 #include "base/sets.h"
+#include "geometry/near_pairs.h"
 #include "pieces/internal.h"
+
+static const double LEAST_TRIM = 0.25; // of a radius
 
 static void sort_rows(const struct particles *particles, size_t least, uint32_t *sets,
                       size_t *places, struct fragments *fragments)
@@ -33,6 +36,50 @@ silt_status fragments_find(const struct particles *particles, size_t least,
     free(sets);
     free(places);
     return made ? SILT_OK : FAIL_MEMORY(error);
+}
+
+static void trim(const struct particles *particles, const struct space *space,
+                 const struct near_pairs *pairs, const size_t *labels, double *factors)
+{
+    const double *positions = particles->values[FIELD_POSITION];
+    double *radii = particles->values[FIELD_RADIUS];
+    for (size_t i = 0; i < particles->count; i++)
+        factors[i] = 1;
+    for (size_t i = 0; i < particles->count; i++) {
+        for (size_t k = pairs->first[i]; k < pairs->first[i + 1]; k++) {
+            const size_t j = pairs->other[k];
+            const double ratio =
+                space_distance(space, positions + 3 * i, positions + 3 * j) / (radii[i] + radii[j]);
+            if (labels[i] && labels[j] && labels[i] != labels[j]) {
+                factors[i] = fmin(factors[i], ratio);
+                factors[j] = fmin(factors[j], ratio);
+            }
+        }
+    }
+    for (size_t i = 0; i < particles->count; i++)
+        radii[i] *= fmax(factors[i], LEAST_TRIM);
+}
+
+silt_status fragments_trim(const struct particles *particles, const struct space *space,
+                           const struct fragments *fragments, silt_error *error)
+{
+    struct near_pairs pairs = {0};
+    size_t *labels = allocate(particles->count, sizeof *labels); // 0 for a grain in none
+    double *factors = allocate(particles->count, sizeof *factors);
+    const silt_status status =
+        labels && factors
+            ? near_pairs_find(&pairs, space, particles->count, particles->values[FIELD_POSITION],
+                              particles->values[FIELD_RADIUS], error)
+            : FAIL_MEMORY(error);
+    for (size_t index = 0; index < fragments->count && status == SILT_OK; index++)
+        for (size_t k = fragments->first[index]; k < fragments->first[index + 1]; k++)
+            labels[fragments->rows[k]] = index + 1;
+    if (status == SILT_OK)
+        trim(particles, space, &pairs, labels, factors);
+    near_pairs_free(&pairs);
+    free(labels);
+    free(factors);
+    return status;
 }
 
 // In a periodic box, the grains are taken nearest to the fragment's first.
@@ -125,6 +172,24 @@ static void start_piece(const struct reaping *reaping, size_t fragment, size_t p
     matrix_apply(&inverse, state->spin, state->spin);
 }
 
+static void trim_to_colliders(const struct reaping *reaping)
+{
+    const struct model *model = reaping->model;
+    const struct fragments *fragments = &reaping->fragments;
+    const double step = piece_harvest_step(&model->pieces.harvests[reaping->harvest], model->dt);
+    for (int index = 0; index < model->obstacle_count; index++) {
+        const struct pose pose = model_pose(model, index, (int64_t)step);
+        for (size_t k = 0; k < fragments->first[fragments->count]; k++) {
+            const size_t i = fragments->rows[k];
+            const struct nearest nearest =
+                obstacle_nearest(&model->obstacles[index], &pose, &model->space,
+                                 particles_row(reaping->particles, FIELD_POSITION, i));
+            double *radius = particles_row(reaping->particles, FIELD_RADIUS, i);
+            *radius = fmin(*radius, fmax(nearest.distance, LEAST_TRIM * *radius));
+        }
+    }
+}
+
 static silt_status list_rows(struct reaping *reaping, silt_error *error)
 {
     const struct rig *old = &reaping->particles->assembly.rig;
@@ -155,6 +220,8 @@ static silt_status reap(struct reaping *reaping, silt_error *error)
     reaping->centres = allocate(reaping->fragments.count, sizeof *reaping->centres);
     if (!reaping->centres)
         return FAIL_MEMORY(error);
+    TRY(fragments_trim(particles, &reaping->model->space, &reaping->fragments, error));
+    trim_to_colliders(reaping);
     TRY(list_rows(reaping, error));
     TRY(harvested_assemble(reaping->model, reaping->rows.items, reaping->rows.count, assembly,
                            error));

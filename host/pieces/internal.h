@@ -86,6 +86,10 @@ struct fragments {
 // Free its arrays even if this fails.
 silt_status fragments_find(const struct particles *particles, size_t least,
                            struct fragments *fragments, silt_error *error);
+// Shrinks the grains that overlap another fragment's. Soft mud bears that, but hard pieces would
+// leap apart.
+silt_status fragments_trim(const struct particles *particles, const struct space *space,
+                           const struct fragments *fragments, silt_error *error);
 // Adds a fragment's grains, about their centre of mass, to a list of struct piece_grain.
 void fragments_list_grains(const struct particles *particles, const struct space *space,
                            const struct fragments *fragments, size_t index, double centre[3],

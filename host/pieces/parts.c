@@ -177,6 +177,7 @@ static silt_status add_fragments(struct workshop *workshop, struct piece_keys *k
                       keys->least_grains);
     if (!particles->values[FIELD_RADIUS] || !particles->values[FIELD_MASS])
         return REJECT(node, error, "it lacks the grains' radius or mass; see output.fields");
+    TRY(fragments_trim(particles, &import.box, fragments, error));
     for (size_t k = 0; k < fragments->count; k++)
         add_fragment(workshop, particles, &import.box, fragments, k);
     return SILT_OK;

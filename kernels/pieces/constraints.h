@@ -112,10 +112,11 @@ INLINE float3 hold_rotation(constant struct constants *c, global uint4 *pieces,
     const float3 second_axis = turned(anchors->second_turn, get3(law->condir));
     float3 rate = get3(CARRIERS[anchors->first].spin) - get3(CARRIERS[anchors->second].spin);
     // The whole turn; the swing of one axis from the other; or the twist, which is about the line
-    // half way between them.
-    const float3 about = law->condof == 3 ? relative.xyz
-                                          : (law->condof == 2 ? outer(second_axis, first_axis)
-                                                              : first_axis + second_axis);
+    // half way between them. Subtracting first keeps rounding from turning it about the free axis.
+    const float3 about = law->condof == 3
+                             ? relative.xyz
+                             : (law->condof == 2 ? outer(second_axis, first_axis - second_axis)
+                                                 : first_axis + second_axis);
     const float size = size_of(about);
     const float3 direction = size > 0 ? about / size : (float3)0;
     if (law->condof < 3) {

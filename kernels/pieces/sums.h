@@ -18,6 +18,7 @@ INLINE void add_exactly(global uint *sum, float term)
     const int shift = wanted < 32 * (SUM_WORDS - 1) ? wanted : 32 * (SUM_WORDS - 1);
     ulong left = (ulong)((pattern & 0x7fffffU) | 0x800000U) << (shift & 31);
     sum += (pattern >> 31) * SUM_WORDS;
+#pragma unroll 1
     for (int word = shift >> 5; left && word < SUM_WORDS; word++) {
         const uint before = atomic_add(sum + word, (uint)left);
         left = (left >> 32) + (before + (uint)left < before);
@@ -36,6 +37,7 @@ INLINE float take_sum(global uint *sum)
 {
     float total = 0;
     float worth = 0x1p-96f;
+#pragma unroll 1 // or the words of many sums would be in registers at once
     for (int word = 0; word < SUM_WORDS; word++, worth *= 0x1p32f) {
         total += (float)((long)sum[word] - (long)sum[SUM_WORDS + word]) * worth;
         sum[word] = sum[SUM_WORDS + word] = 0;

@@ -148,8 +148,9 @@ SILT_API silt_status silt_simulation_step(silt_simulation *simulation, int64_t s
 /* How many particles there are now. */
 SILT_API size_t silt_simulation_count(const silt_simulation *simulation);
 /* Copies a field ("position", "velocity", ...) into `values`, one row a particle in id order, as a
- * frame would hold it. "bonds" gives two ids for each bond. `capacity` is how many doubles fit
- * there. */
+ * frame would hold it. "bonds" gives two ids for each bond, and "piece.position",
+ * "constraint.force" and the others of docs/pieces.md a row for each rigid piece or constraint.
+ * `capacity` is how many doubles fit there. */
 SILT_API silt_status silt_simulation_read(silt_simulation *simulation, const char *field,
                                           double *values, size_t capacity, silt_error *error);
 /* Reports the step, the time and the observables ("kinetic_energy", ...). */
