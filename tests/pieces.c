@@ -263,7 +263,13 @@ static void a_piece_that_changes_size_rests_on_the_floor(void **state)
         "   scale: {keys: [[0, 1], [0.5, 2]], interpolation: smooth}}\n"
         "- {type: sphere, diameter: 0.1, grain_radius: 0.05, mass: 0.1, position: [2.14, 0, "
         "0.05]}");
-    run_for(simulation, 0.75);
+    // Half way, its underside is still on the floor: the dashpots do not feel the centre sink.
+    run_for(simulation, 0.25);
+    const double share = observable(simulation, "time") / 0.5;
+    const double sink =
+        0.2 * (1 - share * share * (3 - 2 * share) / 2) - read_one(simulation, "piece.position", 2);
+    assert_true(sink > 1e-6 && sink < 1e-3);
+    run_for(simulation, 0.5);
     const double masses[3] = {1, 4, 0.8};
     for (size_t p = 0; p < 3; p++) {
         assert_near(read_one(simulation, "piece.position", 3 * p + 2), 0.1, 1e-3);

@@ -60,6 +60,16 @@ static void typical_scales(const struct model *model, const struct particles *pa
     }
 }
 
+// A piece's springs are as stiff as the step allows, and act on the rounding of its orientation: a
+// part in 10⁸ of its size. This is the force that they would give for a part in 5,000.
+static double piece_force_scale(const struct model *model, const struct rig *rig, size_t count)
+{
+    double sum = 0;
+    for (size_t k = 0; k < rig->grain_count; k++)
+        sum += pow(rig->grains[k].mass * vector_length(rig->grains[k].place), 2);
+    return sum > 0 ? 2e-4 * sqrt(sum / (double)count) / (model->dt * model->dt) : 0;
+}
+
 static double relative(double difference, double size, double least)
 {
     return difference == 0 ? 0 : difference / fmax(size, least);
@@ -74,6 +84,7 @@ static void measure(const struct model *model, const struct trial *trial, double
     double force = 0;
     double acceleration = 0;
     typical_scales(model, &before[REFERENCE], &force, &acceleration);
+    force += piece_force_scale(model, &before[REFERENCE].assembly.rig, count);
     const double speed =
         fmax(spread(&before[REFERENCE], NULL, FIELD_VELOCITY, count), acceleration * time);
     errors[0] = relative(model_uses(model, FIELD_FORCE)

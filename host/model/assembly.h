@@ -12,7 +12,8 @@
 struct piece_state {
     double position[3]; // of its centre of mass; not wrapped
     double orient[4];
-    double scale[3]; // along its own axes, over what it started with
+    double scale[3];  // along its own axes, over what it started with
+    double growth[3]; // the rate of that over the last step, as a share of it
     double velocity[3];
     double spin[3]; // the angular velocity in the world, in radians per unit time
     double mass;

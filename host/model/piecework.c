@@ -85,6 +85,7 @@ void piece_follow(const struct piece *piece, const struct path_pose *pose,
         state->position[axis] = pose->position[axis] + arm[axis];
         state->velocity[axis] += pose->velocity[axis] + swelling[axis];
         state->spin[axis] = pose->spin[axis];
+        state->growth[axis] = pose->growth[axis] / pose->scale[axis];
     }
     piece_rescale(piece, pose->scale, state);
 }
@@ -121,9 +122,16 @@ void piece_arm(const struct piece_state *state, const double offset[3], double a
 
 void piece_velocity_at(const struct piece_state *state, const double arm[3], double velocity[3])
 {
+    double swelling[3] = {0, 0, 0};
+    if (vector_dot(state->growth, state->growth) > 0) {
+        turn_vector_back(state->orient, arm, swelling);
+        for (int axis = 0; axis < 3; axis++)
+            swelling[axis] *= state->growth[axis];
+        turn_vector(state->orient, swelling, swelling);
+    }
     vector_cross(state->spin, arm, velocity);
     for (int axis = 0; axis < 3; axis++)
-        velocity[axis] += state->velocity[axis];
+        velocity[axis] += state->velocity[axis] + swelling[axis];
 }
 
 void pieces_place_grains(const struct assembly *assembly, const struct particles *particles)

@@ -57,7 +57,7 @@ double piece_yielding(const struct piece *piece, const struct piece_state *state
                       const double *arm);
 // From the centre, in the world's axes, to a point that was at `offset` along the piece's own.
 void piece_arm(const struct piece_state *state, const double offset[3], double arm[3]);
-// Of the point at the end of an arm.
+// Of the point at the end of an arm, which a change of size moves too.
 void piece_velocity_at(const struct piece_state *state, const double arm[3], double velocity[3]);
 
 // Gives the pieces' grains their positions, velocities, sizes and masses.

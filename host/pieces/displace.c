@@ -9,7 +9,7 @@ struct displacing {
     const struct particles *particles;
     double *centres; // of the pieces, and then of the particles
     double *reach;
-    struct near_pairs pairs;
+    struct near_pairs *pairs;
     struct mesh_index **indices; // for each piece that a particle is near, as it is placed
     bool *removed;
 };
@@ -76,7 +76,7 @@ static silt_status try_pair(const struct displacing *work, size_t p, size_t i, s
     return SILT_OK;
 }
 
-static silt_status mark(struct displacing *work, silt_error *error)
+static silt_status mark(const struct displacing *work, silt_error *error)
 {
     const struct particles *particles = work->particles;
     const size_t pieces = work->assembly->rig.piece_count;
@@ -88,11 +88,11 @@ static silt_status mark(struct displacing *work, silt_error *error)
            3 * particles->count * sizeof(double));
     memcpy(work->reach + pieces, particles->values[FIELD_RADIUS],
            particles->count * sizeof(double));
-    TRY(near_pairs_find(&work->pairs, work->space, pieces + particles->count, work->centres,
+    TRY(near_pairs_find(work->pairs, work->space, pieces + particles->count, work->centres,
                         work->reach, error));
     for (size_t i = 0; i < pieces + particles->count; i++) {
-        for (size_t k = work->pairs.first[i]; k < work->pairs.first[i + 1]; k++) {
-            const size_t j = work->pairs.other[k];
+        for (size_t k = work->pairs->first[i]; k < work->pairs->first[i + 1]; k++) {
+            const size_t j = work->pairs->other[k];
             if ((i < pieces) != (j < pieces))
                 TRY(try_pair(work, i < j ? i : j, (i < j ? j : i) - pieces, error));
         }
@@ -107,12 +107,13 @@ silt_status pieces_displace(const struct assembly *assembly, const struct space 
     const size_t offered = particles->count;
     if (pieces == 0 || offered == 0)
         return SILT_OK;
+    struct near_pairs pairs = {0};
     struct displacing work = {assembly,
                               space,
                               particles,
                               allocate(3 * (pieces + offered), sizeof(double)),
                               allocate(pieces + offered, sizeof(double)),
-                              {0},
+                              &pairs,
                               allocate(pieces, sizeof(struct mesh_index *)),
                               allocate(offered, sizeof(bool))};
     silt_status status = work.centres && work.reach && work.indices && work.removed
@@ -123,7 +124,7 @@ silt_status pieces_displace(const struct assembly *assembly, const struct space 
     *removed += offered - particles->count;
     for (size_t p = 0; p < pieces && work.indices; p++)
         mesh_index_free(work.indices[p]);
-    near_pairs_free(&work.pairs);
+    near_pairs_free(&pairs);
     free(work.centres);
     free(work.reach);
     free(work.indices);

@@ -229,7 +229,7 @@ static silt_status add_pairing(const struct network *network, const tree *node,
                                const struct anchor_keys *from, const struct anchor_keys *to,
                                int law, silt_error *error)
 {
-    struct found ends[2];
+    struct found ends[2] = {0};
     TRY(find_anchor(network, from, &ends[0], error));
     ends[1] = in_world(ends[0].point);
     if (to->node)

@@ -143,6 +143,8 @@ static void write_carrier(const struct pipeline *pipeline, const struct bodies *
         narrow(carrier->axes[axis], along, 3, 1);
     }
     narrow(carrier->scale, state->scale, 3, 1);
+    narrow(carrier->growth, state->growth, 3, UNIT(0, 0, -1));
+    carrier->growing = vector_length(state->growth) > 0;
     narrow(carrier->velocity, state->velocity, 3, UNIT(1, 0, -1));
     narrow(carrier->spin, state->spin, 3, UNIT(0, 0, -1));
     narrow(carrier->orient, state->orient, 4, 1);
@@ -331,6 +333,7 @@ static void read_carrier(const struct pipeline *pipeline, const struct carrier *
     widen(state->orient, carrier->orient, 4, 1);
     turn_compose(state->orient, NO_TURN, state->orient); // to unit length
     widen(state->scale, carrier->scale, 3, 1);
+    widen(state->growth, carrier->growth, 3, UNIT(0, 0, -1));
     widen(state->velocity, carrier->velocity, 3, UNIT(1, 0, -1));
     widen(state->spin, carrier->spin, 3, UNIT(0, 0, -1));
     state->mass = carrier->mass * UNIT(0, 1, 0);

@@ -204,6 +204,8 @@ static void follow_paths(struct reference *reference)
             continue;
         if (path != posed)
             pose = path_pose_at(rig, posed = path, (double)(reference->step + 1) * dt, dt);
+        for (int axis = 0; axis < 3; axis++)
+            state->growth[axis] = pose.growth[axis] / pose.scale[axis];
         if (!state->active) {
             piece_follow(piece, &pose, state);
             bodies_weigh_alone(bodies, rig, k);

@@ -66,6 +66,8 @@ struct carrier {
     float scale[3];
     float velocity[3];
     float spin[3];
+    uint32_t growing;
+    float growth[3]; // the rate of the scale, as a share of it
     float orient[4];
     float mass;
     float inverse_inertia[6]; // along its own axes

@@ -71,6 +71,8 @@ INLINE void follow_keyframes(constant struct constants *c, global uint4 *pieces,
     const float3 scale = get3(path->scale);
     const bool rescaled = scale.x != carrier->scale[0] || scale.y != carrier->scale[1] ||
                           scale.z != carrier->scale[2];
+    put3(carrier->growth, get3(path->growth) / scale);
+    carrier->growing = path->growth[0] != 0 || path->growth[1] != 0 || path->growth[2] != 0;
     if (rescaled) {
         put3(carrier->scale, scale);
         set_orient(carrier, get4(carrier->orient));

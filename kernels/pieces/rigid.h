@@ -189,7 +189,11 @@ INLINE float3 arm_of(global const struct carrier *carrier, float3 offset)
 
 INLINE float3 velocity_at(global const struct carrier *carrier, float3 arm)
 {
-    return get3(carrier->velocity) + outer(get3(carrier->spin), arm);
+    const float3 velocity = get3(carrier->velocity) + outer(get3(carrier->spin), arm);
+    if (!carrier->growing)
+        return velocity;
+    const float4 orient = get4(carrier->orient);
+    return velocity + turned(orient, get3(carrier->growth) * turned(undone(orient), arm));
 }
 
 INLINE bool is_glue(constant struct constants *c, global uint4 *pieces, uint end)
