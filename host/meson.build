@@ -145,6 +145,7 @@ library_sources = files(
   'scene/contacts.c',
   'scene/document.c',
   'scene/drive.c',
+  'scene/drive_fields.c',
   'scene/forces.c',
   'scene/groups.c',
   'scene/impacts.c',

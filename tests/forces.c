@@ -270,6 +270,78 @@ static void align_points_an_axis_along_the_velocity(void **state)
     silt_simulation_free(simulation);
 }
 
+static void an_orbits_limit_leaves_no_debt_and_a_pin_stays_still(void **state)
+{
+    silt_simulation *simulation =
+        start(*state, "time: {dt: 0.1, steps: 10}\nemitters: [{type: points, " UNIT
+                      ", points: [{position: [1, 0, 0]}, {position: [2, 0, 0]}]}]\n"
+                      "forces: [{type: orbit, speed: {keys: [[0, 10], [0.5, -10], [1, 0]]}, "
+                      "max_speed: 2}]\nlinks: [{type: pin, particles: 1}]");
+    static const double speeds[] = {2, -2, 0};
+    for (int k = 0; k < 3; k++, step(simulation, 5)) {
+        double *position = read_field(simulation, "position");
+        assert_vector(simulation, "velocity", 0, -speeds[k] * position[1], speeds[k] * position[0],
+                      0, 1e-5);
+        assert_vector(simulation, "velocity", 1, 0, 0, 0, 1e-6);
+        free(position);
+    }
+    silt_simulation_free(simulation);
+}
+
+// Each runs to its end, in a modest number of steps, and its kinetic energy stays within what its
+// fields can give.
+static void the_automatic_step_suits_ordinary_scenes(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *scene;
+        double most_energy;
+    } cases[] = {
+        // k d² / 2
+        {"emitters: [{type: points, " UNIT
+         ", points: [{position: [2.5, 0, 0]}]}]\nforces: [{type: container, shape: {type: sphere, "
+         "diameter: 1}, stiffness: 10}]",
+         20},
+        // Launched from the bottom of the well, none is ever faster than at birth.
+        {"emitters: [{type: points, rate: 20, radius: 0.01, mass: 1, velocity_spread: 1, "
+         "translate: [7, 0, 0], points: [{position: [0, 0, 0]}]}]\n"
+         "forces: [{type: attractor, position: [7, 0, 0], softening: 0.05}]",
+         20 * 0.5},
+        // G M over the least distance
+        {"emitters: [{type: sphere, diameter: 1, rate: 5, " UNIT
+         "}]\nforces: [{type: attractor, position: [0, 0, 0], mass: -1}]",
+         5 * 10},
+        {"emitters: [{type: points, " UNIT
+         ", points: [{position: [0, 0, 0]}]}]\nforces: [{type: uniform, force: [0, 0, 100], at: "
+         "0.51, duration: 0.02}]",
+         2},
+        // Nothing moves at more than twice the pin's speed.
+        {"emitters: [{type: chain, from: [0, 0, 0], to: [1, 0, 0], count: 10, mass: 0.01, pin: "
+         "[first], spring: {stiffness: 1000, law: quadratic}}]\n"
+         "links: [{type: pin, particles: 9, translate: {keys: [[0, [0, 0, 0]], [2, [0.5, 0, "
+         "0]]]}}]",
+         0.1 * 0.5 * 0.5 / 2},
+        // m g h
+        {"gravity: [0, 0, -10]\nmaterials: {s: {cohesion: 1000}}\nemitters: [{type: points, " UNIT
+         ", points: [{position: [0, 0, 3]}, {position: [0, 0, 0], stopped: true}]}]",
+         30},
+    };
+    for (size_t k = 0; k < LENGTH(cases); k++) {
+        silt_simulation *simulation =
+            start(&ON_REFERENCE, "time: {duration: 1}\n%s", cases[k].scene);
+        assert_in_range(statistic(simulation, "steps"), 24, 20000);
+        step(simulation, (int64_t)statistic(simulation, "steps"));
+        const double energy = observable(simulation, "kinetic_energy");
+        assert_true(energy > 0 && energy < 1.05 * cases[k].most_energy);
+        silt_simulation_free(simulation);
+    }
+    assert_contains(
+        complaints(SILT_OK,
+                   "time: {duration: 1}\nemitters: [{type: sphere, diameter: 1, rate: 1000, "
+                   "radius: 0.01}]\nforces: [{type: attractor, position: [0, 0, 0]}]"),
+        "a 'softening' or a 'max_force' would lengthen it");
+}
+
 static void bad_fields_are_refused_with_their_place(void **state)
 {
     (void)state;
@@ -315,6 +387,8 @@ int main(void)
         ON_EVERY_BACKEND(a_copy_does_not_count_an_orbits_velocity_twice),
         ON_EVERY_BACKEND(spin_turns_the_orientation_about_a_world_axis),
         ON_EVERY_BACKEND(align_points_an_axis_along_the_velocity),
+        ON_EVERY_BACKEND(an_orbits_limit_leaves_no_debt_and_a_pin_stays_still),
+        cmocka_unit_test(the_automatic_step_suits_ordinary_scenes),
         cmocka_unit_test(bad_fields_are_refused_with_their_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -298,6 +298,9 @@ static void bad_links_are_refused_with_their_place(void **state)
          "only one rod or pin"},
         {"{type: rod, particles: 0, pivot: [0, 0, 0]}", "born on its pivot"},
         {"{type: rod, particles: 0, pivot: [0, 0, 1], length: 2}", "born 1 from the pivot"},
+        {"{type: rod, particles: 0, pivot: {keys: [[0, [0, 0, 1]], [1, [1, 0, 1]]], loop: true}}",
+         "a rod cannot jump"},
+        {"{type: pin, particles: 0, translate: [1, 0, 0]}", "it needs keyframes"},
     };
     const char *const scene =
         "time: {dt: 1, steps: 1}\nemitters: [{type: lattice, cells: [2, 1, 1], radius: 1}]\n";

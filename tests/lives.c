@@ -53,6 +53,20 @@ static void a_keyframed_rate_gives_its_integral(void **state)
     }
 }
 
+static void a_source_that_jumps_throws_nothing(void **state)
+{
+    silt_simulation *simulation =
+        start(*state, "time: {dt: 0.07, steps: 1}\nemitters: [{type: points, rate: 100, radius: "
+                      "0.01, translate: {keys: [[0, [0, 0, 0]], [0.5, [1, 0, 0]]], loop: true}, "
+                      "points: [{position: [0, 0, 0]}]}]");
+    step(simulation, 20);
+    double *velocity = read_field(simulation, "velocity");
+    for (size_t i = 0; i < 140; i++)
+        assert_near(velocity[3 * i], 1, 1 + 1e-5);
+    free(velocity);
+    silt_simulation_free(simulation);
+}
+
 // In a ball, the mean square of a coordinate is a fifth of the radius squared.
 static void a_stream_fills_its_shape_and_its_spread_evenly(void **state)
 {
@@ -321,6 +335,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_EVERY_BACKEND(a_stream_is_evenly_spaced_at_a_coarse_step),
         ON_EVERY_BACKEND(a_keyframed_rate_gives_its_integral),
+        ON_EVERY_BACKEND(a_source_that_jumps_throws_nothing),
         ON_EVERY_BACKEND(a_stream_fills_its_shape_and_its_spread_evenly),
         ON_EVERY_BACKEND(ids_count_by_birth_and_are_never_reused),
         ON_EVERY_BACKEND(a_particle_waits_while_its_age_is_negative_and_dies_past_its_life),

@@ -56,7 +56,11 @@ silt_status linkage_emit(const struct source *source, silt_error *error)
                          : INFINITY;
     if (spacing == 0)
         return REJECT(document_key(emitter->node, "to"), error, "'to' must differ from 'from'");
-    if (sheet && vector_length(linkage->across) == 0)
+    double row[3];
+    double area[3];
+    vector_subtract(linkage->to, linkage->from, row);
+    vector_cross(row, linkage->across, area);
+    if (sheet && vector_length(emitter->count > 1 ? area : linkage->across) == 0)
         return REJECT(document_key(emitter->node, "across"), error,
                       "the rows would lie on each other");
     if (sheet)

@@ -31,6 +31,11 @@ silt_status stream_check(const struct source *source, silt_error *error)
         if (tree_find(emitter->node, barred[k]))
             return REJECT(tree_find(emitter->node, barred[k]), error, "a stream has no '%s'; %s",
                           barred[k], instead[k]);
+    for (size_t i = 0; i < emitter->points.count && streams; i++) {
+        const tree *age = tree_find(((const struct point *)emitter->points.items)[i].node, "age");
+        if (age)
+            return REJECT(age, error, "a stream's particles start at an age of 0");
+    }
     if (streams && emitter->type == EMITTER_POINTS && emitter->points.count == 0)
         return REJECT(document_key(emitter->node, "points"), error,
                       "a stream needs a point to flow from");

@@ -12,7 +12,9 @@ static const double HAIR = 1e-12;
 struct force_now force_at(const struct force *force, int64_t step, double dt)
 {
     const double time = (double)step * dt;
-    struct force_now now = {time * (1 + HAIR) >= force->start && time * (1 + HAIR) < force->end};
+    const double end =
+        force->kind == FORCE_KILL ? fmax(force->end, fmax(force->start, dt) + dt) : force->end;
+    struct force_now now = {time * (1 + HAIR) >= force->start && time * (1 + HAIR) < end};
     track_at(&force->knobs[KNOB_POSITION], time, now.position);
     track_at(&force->knobs[KNOB_VECTOR], time, now.vector);
     if ((FORCES(ORBIT) | FORCES(SPIN) | FORCES(ALIGN)) >> force->kind & 1) {
@@ -36,15 +38,11 @@ struct dial_now dial_at(const struct toolkit *toolkit, uint32_t dial, int64_t st
     if (dial == 0)
         return now;
     const struct track *track = &toolkit->dials[dial].track;
-    double before[3];
     double after[3];
-    track_at(track, (double)(step - 1) * dt, before);
     track_at(track, (double)step * dt, now.value);
     track_at(track, (double)(step + 1) * dt, after);
-    for (int k = 0; k < 3; k++) {
-        now.rate[k] = (after[k] - before[k]) / (2 * dt);
-        now.change[k] = after[k] - now.value[k];
-    }
+    track_rate(track, (double)(step - 1) * dt, (double)(step + 1) * dt, now.rate);
+    vector_subtract(after, now.value, now.change);
     return now;
 }
 
@@ -93,13 +91,8 @@ struct births stream_births(const struct stream *stream, int64_t step, double dt
     births.spacing = (closes - opens) / (progress(stream, closes) - progress(stream, opens));
     const double wait = fmax((double)births.first - progress(stream, opens), 0) * births.spacing;
     births.delay = opens - (double)step * dt + wait;
-    double end[3];
-    track_at(&stream->translate, opens, births.place);
-    track_at(&stream->translate, closes, end);
-    for (int axis = 0; axis < 3; axis++) {
-        births.velocity[axis] = (end[axis] - births.place[axis]) / (closes - opens);
-        births.place[axis] += wait * births.velocity[axis];
-    }
+    track_at(&stream->translate, opens + wait, births.place);
+    track_rate(&stream->translate, opens, closes, births.velocity);
     return births;
 }
 

@@ -94,3 +94,22 @@ double track_largest(const struct track *track)
         largest = fmax(largest, vector_length(track->keys[i].value));
     return largest;
 }
+
+bool track_jumps(const struct track *track)
+{
+    return !isfinite(track_top_speed(track)) ||
+           (track->loop && track->count > 1 &&
+            vector_distance(track->keys->value, track->keys[track->count - 1].value) > 0);
+}
+
+void track_rate(const struct track *track, double from, double to, double rate[3])
+{
+    double before[3];
+    track_at(track, from, before);
+    track_at(track, to, rate);
+    const bool jumped = track->interpolation == INTERPOLATION_STEP ||
+                        (track->loop && vector_distance(rate, before) >
+                                            1.001 * track_top_speed(track) * (to - from));
+    for (int k = 0; k < 3; k++)
+        rate[k] = jumped ? 0 : (rate[k] - before[k]) / (to - from);
+}

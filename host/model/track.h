@@ -39,3 +39,8 @@ static inline double track_number(const struct track *track, double time)
     track_at(track, time, value);
     return value[0];
 }
+
+// Whether it has steps, or loops back to another value.
+bool track_jumps(const struct track *track);
+// The mean rate of change between two times, or zero if it jumps between them.
+void track_rate(const struct track *track, double from, double to, double rate[3]);

@@ -6,7 +6,8 @@
 #include "pipeline/internal.h"
 
 enum {
-    LONGEST_LULL = 1 << 20
+    LONGEST_LULL = 1 << 20,
+    FEW_BIRTHS = 1 << 16
 };
 
 static const struct space NO_SPACE; // for a displacement
@@ -29,7 +30,12 @@ static void choose_steps(const struct pipeline *pipeline, struct window *window)
 {
     const struct toolkit *toolkit = &pipeline->model->toolkit;
     window->first = pipeline->step + pipeline->control.mid_step;
-    window->end = (window->first / ADMITTED_STEPS + 1) * ADMITTED_STEPS;
+    // Fewer steps, if so many would wait that they slow the living.
+    const int64_t most =
+        born_before(pipeline, window->first) + (int64_t)pipeline->backend.count / 2 + FEW_BIRTHS;
+    for (int64_t steps = ADMITTED_STEPS;
+         steps > 0 && (!window->end || born_before(pipeline, window->end) > most); steps /= 2)
+        window->end = (window->first / steps + 1) * steps;
     for (int64_t more = ADMITTED_STEPS;
          more < LONGEST_LULL &&
          born_before(pipeline, window->end + more) == born_before(pipeline, window->first);

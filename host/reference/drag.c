@@ -37,7 +37,7 @@ struct drag drag_of(const struct reference *reference, size_t i)
 
     struct drag drag = {.per_axis = shape[0] >= 0 || (guide && guide->shares[0] > 0)};
     double factors[3] = {1, 1, 1};
-    if (drag.per_axis && shape[0] < 0)
+    if (guide && drag.per_axis && shape[0] < 0)
         take_shape_from_connections(state, i, guide, &drag, factors);
     for (int axis = 0; axis < 3; axis++) {
         if (shape[0] >= 0) {

@@ -102,12 +102,15 @@ static void speed_up(const struct reference *reference, const struct field_now *
     const double *numbers = field->now.numbers;
     const double growth = fmin(drive, numbers[KNOB_MAX_FORCE]);
     double *gained = particles_row(&reference->state, FIELD_SPEED_GAINED, i) + field->force->turn;
-    speeds[0] = fmin(numbers[KNOB_SPEED] + *gained, numbers[KNOB_MAX_SPEED]);
-    speeds[1] = fmin(numbers[KNOB_SPEED] + *gained +
-                         (field->stepped ? growth * time_moving(reference, i, 0) : 0),
-                     numbers[KNOB_MAX_SPEED]);
-    speeds[2] = fmin(speeds[1] + growth * time_moving(reference, i, 1), numbers[KNOB_MAX_SPEED]);
-    *gained = speeds[1] - numbers[KNOB_SPEED];
+    const double most = numbers[KNOB_MAX_SPEED];
+    speeds[0] = *gained;
+    if (field->stepped)
+        *gained = fmax(*gained, fmin(*gained + growth * time_moving(reference, i, 0),
+                                     most - numbers[KNOB_SPEED]));
+    speeds[1] = *gained;
+    speeds[2] = *gained + growth * time_moving(reference, i, 1);
+    for (int k = 0; k < 3; k++)
+        speeds[k] = fmin(fmax(numbers[KNOB_SPEED] + speeds[k], -most), most);
 }
 
 static void add_orbit(const struct reference *reference, const struct field_now *field, size_t i,

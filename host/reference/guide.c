@@ -145,16 +145,16 @@ void guide_closing(const struct reference *reference, size_t i, double h)
     add_carried(state, i, -1);
     if (h > 0)
         limit_speed(state, i, 1, particles_row(state, FIELD_VELOCITY, i));
-    hold_velocity(reference, i, h);
     add_carried(state, i, 1);
+    hold_velocity(reference, i, h);
     if (reference->guides && vector_length(reference->guides[i].aim) > 0)
         align(state, i, reference->guides[i].aim);
 }
 
 void guide_before_opening(const struct reference *reference, size_t i, double h)
 {
-    add_carried(&reference->state, i, -1);
     hold_velocity(reference, i, h);
+    add_carried(&reference->state, i, -1);
 }
 
 void guide_after_opening(const struct reference *reference, size_t i, double h, double move[3])
@@ -165,6 +165,6 @@ void guide_after_opening(const struct reference *reference, size_t i, double h, 
         limit_speed(state, i, 1, particles_row(state, FIELD_VELOCITY, i));
     for (int axis = 0; axis < 3 && reference->guides; axis++)
         move[axis] += reference->guides[i].shift[axis];
-    hold_move(reference, i, h, move);
     add_carried(state, i, 1);
+    hold_move(reference, i, h, move);
 }

@@ -146,7 +146,9 @@ struct extremes impacts_find(const struct plan *plan)
 {
     const struct model *model = &plan->model;
     const struct support support = find_support(plan);
-    const bool dragged = model_has_drag(model);
+    // Whether some can fall on others that the air, a link or `stopped` holds back.
+    const bool dragged =
+        model_has_drag(model) || model_uses(model, FIELD_STOPPED) || model->toolkit.link_count > 0;
     double last_birth = 0;
     double deepest = -INFINITY; // along the free part of gravity, times its size
     double mean[3] = {0, 0, 0};

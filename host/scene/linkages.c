@@ -11,6 +11,8 @@ static silt_status hang_pendulums(struct wiring *wiring, const struct emitter *e
 {
     const struct track amounts[AMOUNT_COUNT] = {[AMOUNT_DAMPING] = emitter->linkage.damping};
     const struct track *translate = &emitter->stream.translate;
+    TRY(links_check_rod(wiring, emitter->node,
+                        fmax(emitter->linkage.length, emitter->linkage.last_length), error));
     TRY(links_add_law(wiring, LINK_ROD, amounts, translate, error));
     struct link_law law = *links_last_law(wiring);
     double moved[3] = {0, 0, 0};
@@ -64,10 +66,12 @@ static bool is_pinned(const struct emitter *emitter, size_t i)
 silt_status linkages_link(struct wiring *wiring, size_t index, silt_error *error)
 {
     const struct emitter *emitter = (const struct emitter *)wiring->scene->emitters.items + index;
+    if (emitter->type < EMITTER_CHAIN)
+        return SILT_OK;
+    TRY(links_check_translate(emitter->node, &emitter->stream.translate, error));
     if (emitter->type == EMITTER_PENDULUMS)
         return hang_pendulums(wiring, emitter, wiring_first_of(wiring, index), error);
-    if (emitter->type != EMITTER_CHAIN && emitter->type != EMITTER_SHEET)
-        return SILT_OK;
+
     if (emitter->linkage.diagonals && emitter->linkage.spring.amounts[AMOUNT_LENGTH].count)
         return REJECT(document_key(emitter->linkage.spring.node, "rest"), error,
                       "diagonals are longer than sides, so one length cannot suit both; give "

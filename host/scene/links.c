@@ -60,6 +60,27 @@ silt_status links_join(struct wiring *wiring, struct member first, struct member
     return add_link(wiring, link, error);
 }
 
+silt_status links_check_rod(const struct wiring *wiring, const tree *node, double length,
+                            silt_error *error)
+{
+    const double *period = wiring->plan->model.space.period;
+    for (int axis = 0; axis < 3; axis++)
+        if (period[axis] > 0 && length >= period[axis] / 2)
+            return REJECT(node, error,
+                          "a rod of %g must be shorter than half of the period along %c", length,
+                          'x' + axis);
+    return SILT_OK;
+}
+
+silt_status links_check_translate(const tree *node, const struct track *translate,
+                                  silt_error *error)
+{
+    return translate->count == 1
+               ? REJECT(document_key(node, "translate"), error,
+                        "pins and pivots follow only the changes in this, so it needs keyframes")
+               : SILT_OK;
+}
+
 silt_status links_tether(struct wiring *wiring, const tree *node, struct member member,
                          silt_error *error)
 {
@@ -80,6 +101,13 @@ silt_status links_tether(struct wiring *wiring, const tree *node, struct member 
     *held |= law->kind >= LINK_ROD;
     if (law->kind == LINK_ROD && link.length == 0)
         return REJECT(node, error, "a particle is born on its pivot; use a pin");
+    if (law->kind == LINK_ROD && (track_jumps(&dials[law->point_dial].track) ||
+                                  track_jumps(&dials[law->amounts[AMOUNT_LENGTH].dial].track)))
+        return REJECT(node, error,
+                      "a rod cannot jump; use `interpolation: linear` or `smooth`, and end a loop "
+                      "where it starts");
+    if (law->kind == LINK_ROD)
+        TRY(links_check_rod(wiring, node, link.length, error));
     const struct amount length = law->amounts[AMOUNT_LENGTH];
     const double wanted = length.base + track_number(&dials[length.dial].track, member.batch->at);
     if (law->kind == LINK_ROD && !law->measured && fabs(wanted - link.length) > 1e-3 * wanted)
@@ -232,6 +260,8 @@ static silt_status join_neighbors(struct wiring *wiring, const struct link_keys 
 static silt_status link_members(struct wiring *wiring, const struct link_keys *keys,
                                 const struct member *members, size_t count, silt_error *error)
 {
+    if (keys->type == LINKS_PIN)
+        TRY(links_check_translate(keys->node, &keys->point, error));
     if (keys->type == LINKS_ROD || keys->type == LINKS_PIN)
         TRY(links_add_law(wiring, keys->type == LINKS_ROD ? LINK_ROD : LINK_PIN,
                           keys->spring.amounts, &keys->point, error));

@@ -72,12 +72,13 @@ static silt_status relax_batches(const struct description *scene, struct plan *p
 }
 
 // A sound step changes a speed by a small part of the fastest impact's. Nothing bounds what an
-// attractor or a custom force can give.
+// attractor, a container, an orbit or a custom force can give.
 static void prepare_watch(const struct description *scene, struct plan *plan, double safe_step)
 {
     struct model *model = &plan->model;
     const double steady = vector_length(model->gravity) + plan->driven_acceleration;
-    model->runaway_kick = toolkit_has(&model->toolkit, FORCES(ATTRACTOR) | FORCES(CUSTOM))
+    model->runaway_kick = toolkit_has(&model->toolkit, FORCES(ATTRACTOR) | FORCES(CONTAINER) |
+                                                           FORCES(ORBIT) | FORCES(CUSTOM))
                               ? INFINITY
                               : RUNAWAY_FACTOR * (plan->top_speed + steady * model->dt);
     plan->safe_step = safe_step;

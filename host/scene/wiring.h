@@ -53,10 +53,14 @@ silt_status links_join(struct wiring *wiring, struct member first, struct member
                        silt_error *error);
 silt_status links_tether(struct wiring *wiring, const tree *node, struct member member,
                          silt_error *error);
+silt_status links_check_rod(const struct wiring *wiring, const tree *node, double length,
+                            silt_error *error);
+silt_status links_check_translate(const tree *node, const struct track *translate,
+                                  silt_error *error);
 silt_status links_compile(struct wiring *wiring, const struct link_keys *keys, silt_error *error);
 
 // linkages.c
-silt_status linkages_link(struct wiring *wiring, size_t emitter, silt_error *error);
+silt_status linkages_link(struct wiring *wiring, size_t index, silt_error *error);
 
 // forces.c
 silt_status forces_compile(struct wiring *wiring, silt_error *error);

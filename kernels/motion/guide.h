@@ -143,9 +143,9 @@ INLINE void guide_closing(constant struct constants *c, global uint *state,
 {
     add_carried(c, state, i, -1, velocity);
     limit_speed(c, state, i, h > 0.0f ? (real)1.0f : (real)0.0f, velocity);
+    add_carried(c, state, i, 1, velocity);
     if (c->kit.held)
         hold_velocity(hold_of(c, state, nodes, i), h, velocity);
-    add_carried(c, state, i, 1, velocity);
     if (c->kit.aim_plane != ABSENT)
         align(c, state, i, velocity);
 }
@@ -153,9 +153,9 @@ INLINE void guide_closing(constant struct constants *c, global uint *state,
 INLINE void guide_before_opening(constant struct constants *c, global uint *state,
                                  global const uint *nodes, uint i, real h, real velocity[3])
 {
-    add_carried(c, state, i, -1, velocity);
     if (c->kit.held)
         hold_velocity(hold_of(c, state, nodes, i), h, velocity);
+    add_carried(c, state, i, -1, velocity);
 }
 
 INLINE void guide_after_opening(constant struct constants *c, global uint *state,
@@ -170,7 +170,7 @@ INLINE void guide_after_opening(constant struct constants *c, global uint *state
         for (int axis = 0; axis < 3; axis++)
             move[axis] += KIT_AT(shift_plane, axis, i);
     }
+    add_carried(c, state, i, 1, velocity);
     if (c->kit.held)
         hold_move(hold_of(c, state, nodes, i), h, velocity, move);
-    add_carried(c, state, i, 1, velocity);
 }

@@ -120,12 +120,14 @@ INLINE struct speeds speed_up(constant struct constants *c, global uint *state,
 {
     const real drive = field->strength * (field->ignore_mass ? (real)1.0f : subject->mass);
     const real growth = real_min(drive / real_max(squared, 1e-30f), field->most);
-    const real room = field->max_speed - field->speed;
+    const real most = field->max_speed;
     const real before = REAL_AT(FIELD(FIELD_SPEED_GAINED, field->turn), i);
-    const real now = real_min(before + growth * subject->elapsed, room);
+    const real now =
+        real_max(before, real_min(before + growth * subject->elapsed, most - field->speed));
     REAL_AT(FIELD(FIELD_SPEED_GAINED, field->turn), i) = reached ? now : before;
-    const struct speeds speeds = {field->speed + real_min(before, room), field->speed + now,
-                                  field->speed + real_min(now + growth * subject->coming, room)};
+    const struct speeds speeds = {
+        real_clamp(field->speed + before, -most, most), real_clamp(field->speed + now, -most, most),
+        real_clamp(field->speed + now + growth * subject->coming, -most, most)};
     return speeds;
 }
 
