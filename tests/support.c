@@ -12,6 +12,12 @@ const silt_options ON_REFERENCE = {sizeof(silt_options), "reference"};
 const silt_options ON_CPU_KERNELS = {sizeof(silt_options), "auto", "cpu"};
 const silt_options ON_GPU_KERNELS = {sizeof(silt_options), "auto", "gpu"};
 
+// Leaves out the tests whose names match a pattern.
+__attribute__((constructor)) static void skip_as_asked(void)
+{
+    cmocka_set_skip_filter(getenv("SILT_TEST_SKIP"));
+}
+
 static void expect_ok(silt_status status, const silt_error *error)
 {
     if (status != SILT_OK) {

@@ -50,7 +50,7 @@ static silt_status join_rows(struct wiring *wiring, const struct emitter *emitte
 
 static bool is_pinned(const struct emitter *emitter, size_t i)
 {
-    const size_t count = emitter->type == EMITTER_SHEET ? (size_t)emitter->count : 1;
+    const size_t count = (size_t)fmax(emitter->type == EMITTER_SHEET ? emitter->count : 1, 1);
     bool places[PINNED_CORNERS + 1] = {[PINNED_FIRST] = i < count,
                                        [PINNED_LAST] = i + count >= emitter->row_count,
                                        [PINNED_LEFT] = i % count == 0,
