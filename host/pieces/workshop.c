@@ -239,9 +239,9 @@ static silt_status check_start(const struct workshop *workshop, silt_error *erro
 
 silt_status pieces_emit(struct description *scene, struct plan *plan, silt_error *error)
 {
-    static const enum field fields[] = {FIELD_ID,      FIELD_POSITION, FIELD_VELOCITY,
-                                        FIELD_RADIUS,  FIELD_MASS,     FIELD_SPECIES,
-                                        FIELD_EPSILON, FIELD_PIECE,    FIELD_PIECE_GRAIN};
+    static const enum field fields[] = {
+        FIELD_ID,      FIELD_POSITION, FIELD_VELOCITY, FIELD_RADIUS,      FIELD_MASS,
+        FIELD_SPECIES, FIELD_EPSILON,  FIELD_PIECE,    FIELD_PIECE_GRAIN, FIELD_GRAIN_RADIUS};
     struct workshop *workshop = plan->workshop;
     struct particles *particles = &plan->batches->particles;
     if (!workshop)
