@@ -54,10 +54,12 @@ silt_status simulation_open_backend(silt_simulation *simulation, silt_error *err
     if (reference && strcmp(pipeline.kernels, "auto") != 0)
         return FAIL(error, SILT_BAD_INPUT, "the reference has no kernel family to set to '%s'",
                     pipeline.kernels);
-    TRY(reference ? reference_create(model, &simulation->backend, error)
-                  : pipeline_create(model, &pipeline, &simulation->backend, error));
-    simulation->backend->tally = &simulation->tally;
-    return SILT_OK;
+    const silt_status status = reference
+                                   ? reference_create(model, &simulation->backend, error)
+                                   : pipeline_create(model, &pipeline, &simulation->backend, error);
+    if (simulation->backend)
+        simulation->backend->tally = &simulation->tally;
+    return status;
 }
 
 silt_status simulation_check(const silt_simulation *simulation, silt_error *error)

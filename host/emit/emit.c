@@ -15,7 +15,7 @@ static silt_status emit_points(const struct source *source, silt_error *error)
     const bool streams = emitter_streams(source->emitter) && count > 0;
     const double turns = streams ? ceil(stream_pool_size(source) / (double)count) : 1;
     TRY(source_reserve(source, turns * (double)count, error));
-    for (size_t i = 0; i < source->particles->count; i++) {
+    for (size_t i = 0; i < source->particles->count && count > 0; i++) {
         for (int field = 0; field < FIELD_COUNT; field++) {
             const double *value = points[i % count].attributes.values[field];
             const int width = FIELDS[field].width;

@@ -50,11 +50,14 @@ static silt_status join_rows(struct wiring *wiring, const struct emitter *emitte
 
 static bool is_pinned(const struct emitter *emitter, size_t i)
 {
-    const size_t count = (size_t)fmax(emitter->type == EMITTER_SHEET ? emitter->count : 1, 1);
-    bool places[PINNED_CORNERS + 1] = {[PINNED_FIRST] = i < count,
-                                       [PINNED_LAST] = i + count >= emitter->row_count,
-                                       [PINNED_LEFT] = i % count == 0,
-                                       [PINNED_RIGHT] = i % count == count - 1};
+    const double count = emitter->type == EMITTER_SHEET ? emitter->count : 1;
+    const double row = floor((double)i / count);
+    const double column = fmod((double)i, count);
+    bool places[PINNED_CORNERS + 1] = {[PINNED_FIRST] = row == 0,
+                                       [PINNED_LAST] =
+                                           (row + 1) * count == (double)emitter->row_count,
+                                       [PINNED_LEFT] = column == 0,
+                                       [PINNED_RIGHT] = column == count - 1};
     places[PINNED_CORNERS] = (places[PINNED_FIRST] || places[PINNED_LAST]) &&
                              (places[PINNED_LEFT] || places[PINNED_RIGHT]);
     for (int place = 0; place <= PINNED_CORNERS; place++)
