@@ -288,9 +288,9 @@ void pieces_cache(struct reference *reference, struct cache *cache)
     CACHE_ARRAY(cache, assembly->constraints, assembly->rig.constraint_count);
     if (cache_restores(cache))
         cache->failed = pieces_start(reference, NULL) != SILT_OK;
-    if (cache->failed)
-        return;
     struct reference_pieces *pieces = reference->pieces;
+    if (cache->failed || !pieces)
+        return;
     const size_t carriers = rig_carrier_count(&assembly->rig);
     CACHE_ARRAY(cache, pieces->bodies.carriers, carriers);
     CACHE_ARRAY(cache, pieces->bodies.bodies, carriers);
