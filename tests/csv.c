@@ -30,6 +30,8 @@ static void dialects_give_the_same_particles(void **state)
         "\"pscale\", \"P.z\", \"P.y\", \"P.x\"\n\"1\", -3 , 2, +1.5\n0.25, 6, 5, \"4E-3\"\n",
         "Grains, as of \"today\n\nx,y,z,note,radius,\n1.5,2,-3,\"a, "
         "\"\"b\"\"\nc\",1,\n,,,,,\n\n0.004,5,6,,0.25,\n",
+        "# x,y,z\nx,y,z,radius\n# a, b, c, d\n1.5,2,-3,1\n#7,8,9,1\n# m, m/s2, 3, 4, "
+        "5\n0.004,5,6,0.25\n",
         "# position_x,position_y,position_z,grain_radius\n1.5,2,-3,1\n# a "
         "comment\n0.004,5,6,0.25\n",
     };

@@ -131,6 +131,10 @@ static void mistakes_are_named_with_their_line(void **state)
          "ply\nformat binary_big_endian 1.0\nelement vertex 1\n" PLY_XYZ
          "end_header\nAAAABBBBCCCCD",
          "a.ply: 1 bytes are left"},
+        {"a.csv", "x,y,z,note\n1,2,3,\"5 inch\n4,5,6,ok\n7,8,9,\"a\n",
+         "a.csv:2: a quote opens here"},
+        {"a.xyz", "2\n\n1 2 3 0.5\n0.5 2 3 0.5\n", "a.xyz:4: expected an element or a type from 1"},
+        {"a.xyz", "1\n\n0 2 3 0.5\n", "a.xyz:3: expected an element or a type from 1"},
         {"a.xyz", "1 2 3\n4 5 6\n", "a.xyz:1: expected the number of particles"},
         {"a.xyz", "900000000\n\nC 1 2 3\n", "a.xyz:1: 900000000 particles cannot fit"},
         {"a.xyz", "1\n\nC 1 2 3\nC 4 5 6\n",
@@ -192,6 +196,9 @@ static void what_is_left_out_draws_a_warning(void **state)
     };
     for (size_t i = 0; i < LENGTH(cases); i++)
         assert_contains(complaints(SILT_OK, SCENE, save("a", cases[i][0])), cases[i][1]);
+    assert_contains(
+        complaints(SILT_OK, SCENE, save("a", "1\n\n1 2 3 0.5\n")),
+        "a:3: the comment line has no Properties, so the first number is taken for a type");
     assert_string_equal(complaints(SILT_OK, SCENE, save("a", CLEAN[2])), "");
 }
 
@@ -204,11 +211,28 @@ static void a_switch_can_be_a_word_and_a_limit_can_be_none(void **state)
     assert_values(simulation, "stopped", 1, 0, 1);
     assert_values(simulation, "life", 7, 2, 3);
     silt_simulation_free(simulation);
-    assert_contains(complaints(SILT_BAD_INPUT, SCENE, save("a", "x,y,z,life\n0,0,0,-2\n")),
-                    "a:2: column 4 (life): expected a number of at least 0");
 }
 
 #define FRAME_SCENE TIME "emitters: [{type: file, path: %s, frame: %d}]"
+
+static void a_newer_name_that_means_something_else_is_ignored(void **state)
+{
+    (void)state;
+    const char *path = save("a", "x,y,z,age,life,stopped,speedmax,speedmax\n"
+                                 "0,0,0,5,1,yes,2,3\n9,0,0,Jurassic,-2,no\n");
+    const char *said = complaints(SILT_OK, SCENE, path);
+    assert_contains(said, "a:3: column 4 (age): expected a number, but found 'Jurassic', so the "
+                          "column is ignored");
+    assert_contains(said, "a:3: column 5 (life): expected a number of at least 0");
+    assert_contains(said, "a:3: column 7 (speedmax)");
+    assert_contains(said, "a:1: column 8 (speedmax) repeats");
+    silt_simulation *simulation = start(
+        &ON_REFERENCE, TIME "emitters: [{type: file, path: %s, radius: 1, age: 2, life: 7}]", path);
+    assert_values(simulation, "age", 2, 2);
+    assert_values(simulation, "life", 7, 7);
+    assert_values(simulation, "stopped", 1, 0);
+    silt_simulation_free(simulation);
+}
 
 static void a_frame_is_chosen_from_either_end(void **state)
 {
@@ -368,6 +392,7 @@ int main(void)
         cmocka_unit_test(mistakes_are_named_with_their_line),
         cmocka_unit_test(what_is_left_out_draws_a_warning),
         cmocka_unit_test(a_switch_can_be_a_word_and_a_limit_can_be_none),
+        cmocka_unit_test(a_newer_name_that_means_something_else_is_ignored),
         cmocka_unit_test(a_frame_is_chosen_from_either_end),
         cmocka_unit_test(a_file_can_give_each_particles_material),
         cmocka_unit_test(a_table_gives_the_columns_that_are_asked_for),

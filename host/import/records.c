@@ -33,6 +33,7 @@ static silt_status read_cell(struct input *input, const char *endings)
     const char *close = *start == '"' ? closing_quote(input, start) : start;
     if (!close)
         return REFUSE(input, "a quote is never closed");
+    const size_t lines = input->at.lines;
     for (const char *c = start; c < close; c++)
         input->at.lines += *c == '\n' || (*c == '\r' && c[1] != '\n');
     const char *end = close + strcspn(close, endings);
@@ -40,6 +41,11 @@ static silt_status read_cell(struct input *input, const char *endings)
     struct span cell = span_trim((struct span){start, (size_t)(end - start)});
     if (close > start && cell.start + cell.length == close + 1)
         cell = span_trim((struct span){start + 1, cell.length - 2});
+    else if (input->at.lines > lines)
+        return REFUSE(input,
+                      "a quote opens here and is not closed: the next one, on line %zu, has more "
+                      "text after it",
+                      input->at.lines + 1);
     if (input->count == MOST_COLUMNS)
         return REFUSE(input, "there are more than %d columns", MOST_COLUMNS);
     input->cells[input->count++] = cell;
@@ -102,11 +108,30 @@ static bool find_line(struct input *input, const struct heading *heading, const 
     return false;
 }
 
+static bool is_marked(const struct input *input)
+{
+    const struct span text = span_trim(input->text);
+    return text.length && *text.start == '#';
+}
+
+// A comment is the header only if no other follows it.
+static void prefer_unmarked(struct input *input, const struct heading *heading)
+{
+    struct input later = *input;
+    while (is_marked(&later))
+        if (!find_line(&later, heading, ",;\t ", heading->needed))
+            return;
+    *input = later;
+}
+
 // Spaces come late, since a title may well have the names among its words.
 bool records_find_header(struct input *input, const struct heading *heading)
 {
-    return find_line(input, heading, ",;\t", heading->needed) ||
-           find_line(input, heading, ",;\t", 2) || find_line(input, heading, " ", heading->needed);
+    if (!find_line(input, heading, ",;\t", heading->needed) &&
+        !find_line(input, heading, ",;\t", 2) && !find_line(input, heading, " ", heading->needed))
+        return false;
+    prefer_unmarked(input, heading);
+    return true;
 }
 
 static bool is_blank_from(const struct input *input, size_t first)
@@ -117,6 +142,26 @@ static bool is_blank_from(const struct input *input, size_t first)
     return true;
 }
 
+static bool has_digit_from(const struct input *input, size_t first)
+{
+    for (size_t i = first; i < input->count; i++)
+        for (size_t k = 0; k < input->cells[i].length; k++)
+            if (input->cells[i].start[k] >= '0' && input->cells[i].start[k] <= '9')
+                return true;
+    return false;
+}
+
+// A spreadsheet's errors are #N/A, #NAME?, #DIV/0! and the like, or #### for a narrow column.
+bool records_may_be_comment(const struct input *input)
+{
+    const struct span first = input->cells[0];
+    if (!first.length || *first.start != '#')
+        return false;
+    return first.length == 1 || first.start[1] == ' ' ||
+           !(strchr("!?#", first.start[first.length - 1]) ||
+             memchr(first.start, '/', first.length));
+}
+
 // A row whose first cell is "#N/A" or "#1" is no comment. A spreadsheet pads one with empty cells.
 static bool is_comment(const struct input *input, size_t width)
 {
@@ -124,7 +169,9 @@ static bool is_comment(const struct input *input, size_t width)
     if (!first.length || *first.start != '#')
         return false;
     return input->count < width || is_blank_from(input, 1) ||
-           (input->separator == ' ' && (first.length == 1 || input->count > width));
+           (input->separator == ' ' && (first.length == 1 || input->count > width)) ||
+           (records_may_be_comment(input) &&
+            (!has_digit_from(input, 1) || !is_blank_from(input, width)));
 }
 
 silt_status records_next(struct input *input, size_t width, size_t wanted)

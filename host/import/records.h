@@ -18,6 +18,10 @@ bool records_find_header(struct input *input, const struct heading *heading);
 // The cells from `wanted` on may be left off, and are then empty. There are none at the end.
 silt_status records_next(struct input *input, size_t width, size_t wanted);
 
+// Whether the row starts with a '#' that is no spreadsheet's error. If it has all of its columns,
+// records_next has not skipped it, since the first may be a label.
+bool records_may_be_comment(const struct input *input);
+
 // A shortcut for the usual row, of `width` bare numbers. For any other it does nothing, and is
 // false.
 bool records_next_numbers(struct input *input, size_t width, double *values);

@@ -164,15 +164,14 @@ static bool means_none(const struct field_info *info, double value)
     return value < 0 && value == info->fallback[0] && !bounds_hold(info->bounds, value);
 }
 
-static silt_status check_value(const struct rows *rows, size_t column, double value)
+static silt_status check_value(const struct input *input, size_t column,
+                               const struct field_info *info, double value)
 {
-    const int field = rows->targets[column].field;
-    const struct field_info *info = info_of(field);
     const bool whole = info->traits & TRAIT_INTEGER;
     if (isfinite(value) && (!whole || value == floor(value)) &&
         (means_none(info, value) || bounds_hold(info->bounds, value)))
         return SILT_OK;
-    return REFUSE(rows->input, "column %zu (%s): expected a %snumber%s, but found '%s'", column + 1,
+    return REFUSE(input, "column %zu (%s): expected a %snumber%s, but found '%s'", column + 1,
                   info->name, whole ? "whole " : "", bounds_describe(info->bounds).words,
                   number_format(value).digits);
 }
@@ -182,7 +181,7 @@ static inline silt_status store(struct rows *rows, size_t column, double value)
     const struct target target = rows->targets[column];
     const struct field_info *info = info_of(target.field);
     if (info->bounds.kind != BOUNDS_ANY || info->traits & TRAIT_INTEGER || !isfinite(value)) {
-        TRY(check_value(rows, column, value));
+        TRY(check_value(rows->input, column, info, value));
         value = means_none(info, value) ? NAN : value;
     }
     double *row = target.field < FIELD_COUNT ? own(rows, target.field) : extra(rows, target.field);
@@ -245,11 +244,18 @@ silt_status rows_close(struct rows *rows)
 static silt_status read_cell(struct input *input, size_t index, const struct field_info *info,
                              double *value)
 {
-    static const char *const words[] = {"false", "true", "F", "T", NULL};
+    static const char *const words[] = {"false", "true", "F", "T", "no", "yes", NULL};
     const bool is_switch = info->traits & TRAIT_INTEGER && info->bounds.high == 1;
     const int word = is_switch ? span_index(input->cells[index], words) : -1;
     *value = word % 2;
     return word >= 0 ? SILT_OK : input_number(input, index, info->name, value);
+}
+
+silt_status rows_try_cell(struct input *input, size_t column, int field)
+{
+    double value = 0;
+    TRY(read_cell(input, column, info_of(field), &value));
+    return check_value(input, column, info_of(field), value);
 }
 
 silt_status rows_add_cells(struct rows *rows)

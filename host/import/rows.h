@@ -29,6 +29,9 @@ void rows_drop(struct rows *rows, int field);
 // Checks the columns as a whole, and warns of those that are ignored.
 silt_status rows_begin(struct rows *rows);
 
+// Fails if one of the input's cells is no value of a field.
+silt_status rows_try_cell(struct input *input, size_t column, int field);
+
 // Adds a particle from the input's cells.
 silt_status rows_add_cells(struct rows *rows);
 

@@ -216,6 +216,26 @@ static silt_status add_plain_columns(struct rows *rows, bool any)
     return SILT_OK;
 }
 
+// With no Properties, a row of numbers may as well be x, y, z and a radius.
+static silt_status check_element(struct input *input, bool *warned)
+{
+    double number = 0;
+    const struct span cell = input->cells[0];
+    const bool plain = number_parse_part(cell.start, cell.length, &number);
+    if (!plain && !memchr(cell.start, ',', cell.length))
+        return SILT_OK;
+    if (!plain || number < 1 || number != floor(number))
+        return REFUSE(input,
+                      "expected an element or a type from 1, but found '%.*s'. Name the columns on "
+                      "the comment line, as in Properties=pos:R:3:radius:R:1",
+                      SHOWN(cell));
+    if (!*warned)
+        input_warn(input, "the comment line has no Properties, so the first number is taken for a "
+                          "type, and the next three for x, y and z");
+    *warned = true;
+    return SILT_OK;
+}
+
 silt_status xyz_read(struct import *import, struct input *input)
 {
     struct rows rows = {import, input, .first_species = 1};
@@ -228,8 +248,11 @@ silt_status xyz_read(struct import *import, struct input *input)
     TRY(comment.properties.start ? add_properties(&rows, comment.properties)
                                  : add_plain_columns(&rows, count > 0));
     TRY(rows_begin(&rows));
+    bool warned = false;
     for (size_t i = 0; i < count; i++) {
         TRY(input_words(input));
+        if (!comment.properties.start && rows.width > 3 && input->count == rows.width)
+            TRY(check_element(input, &warned));
         TRY(rows_add_cells(&rows));
     }
     return rows_finish(&rows);
