@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/files.h"
 #include "base/random.h"
 
 const silt_options ON_REFERENCE = {sizeof(silt_options), "reference"};
@@ -182,9 +181,11 @@ const char *scratch_path(const char *name)
 
 const char *scratch_file(const char *name, const void *bytes, size_t size)
 {
-    silt_error error;
     const char *path = scratch_path(name);
-    expect_ok(file_write_whole(path, bytes, size, &error), &error);
+    FILE *file = fopen(path, "wbe");
+    assert_non_null(file);
+    assert_int_equal(fwrite(bytes, 1, size, file), size);
+    assert_int_equal(fclose(file), 0);
     return path;
 }
 

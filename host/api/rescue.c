@@ -131,7 +131,9 @@ static bool hold_progress(const silt_progress *progress, void *context)
 silt_status rescue_replay(silt_simulation *failed, const char *folder, silt_simulation **replay,
                           silt_error *error)
 {
-    const int64_t target = failed_step(failed) - STEPS_TO_GROW;
+    // Energy that is found too high may have been so ever since it was last looked at.
+    const int64_t target =
+        (failed->watch.tripped ? failed->watch.sound_step : failed_step(failed)) - STEPS_TO_GROW;
     give_up_backend(failed);
     silt_options options = SILT_OPTIONS_INIT;
     options.device = failed->device;

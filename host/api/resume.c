@@ -19,7 +19,8 @@ static silt_status start_over(silt_simulation *simulation, const char *folder, s
     if (status == SILT_OK)
         status = folder_join(&path, folder, SCENE_NAME, error);
     if (status == SILT_OK && file_read_text(path.data, &scene, NULL) == SILT_OK) {
-        const struct precedent precedent = {folder, text_string(&scene)};
+        const struct precedent precedent = {folder, text_string(&scene),
+                                            strstr(text_string(&scene), INPUTS_MARK)};
         status = sameness_check(&simulation->plan, &precedent, &simulation->bookmark.finer, error);
     }
     text_free(&path);

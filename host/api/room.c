@@ -61,12 +61,20 @@ silt_status room_check(const struct plan *plan, silt_error *error)
     double paired = 0;
     FOR_PARTICLES (plan) {
         // Deaths and erosion may make room for what comes later.
-        if (batch->streamed ||
-            batch->step >
-                (model->erosion.remove || model_is_transient(model) ? 0 : model->schedule.steps))
+        if (batch->step >
+            (model->erosion.remove || model_is_transient(model) ? 0 : model->schedule.steps))
             break;
         count++;
         paired += grain_is_listed(model, particles, i);
+    }
+    // How many a stream keeps alive cannot be foreseen if some are removed before their time.
+    const bool culled = toolkit_has(&model->toolkit, FORCES(KILL)) || model->erosion.remove;
+    for (size_t k = 0; k < model->toolkit.stream_count && !culled; k++) {
+        const struct stream *stream = &model->toolkit.streams[k];
+        const double alive = stream_most_alive(stream, (double)model->schedule.steps * model->dt);
+        count += alive;
+        if (alive > 0 && grain_is_listed(model, &stream->pool, stream->largest))
+            paired += alive;
     }
     silt_error limit = {""};
     const double most =

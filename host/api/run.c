@@ -1,8 +1,7 @@
 // The run loop: steps to each frame, observation and checkpoint, and hands them to the recorder.
-#include <sys/stat.h>
-
 #include "api/simulation.h"
 #include "base/clock.h"
+#include "base/files.h"
 
 static const double SECONDS_PER_STRIDE = 0.25;
 static const double USUAL_CHECKPOINT_SECONDS = 600;
@@ -10,7 +9,8 @@ static const double USUAL_CHECKPOINT_SECONDS = 600;
 struct provenance simulation_provenance(const silt_simulation *simulation)
 {
     return (struct provenance){&simulation->plan.model, simulation->plan.text,
-                               simulation->backend->device_name, simulation->backend->kernels};
+                               simulation->backend->device_name, simulation->backend->kernels,
+                               simulation->plan.inputs};
 }
 
 // Takes about as many steps toward the target as fit in a time.
@@ -59,6 +59,7 @@ static silt_status record(silt_simulation *simulation, struct recorder *recorder
 {
     struct frame frame = {.backend = simulation->backend, .sites = simulation->sites};
     TRY(simulation_observe(simulation, &frame.observation, error));
+    TRY(watch_energy(simulation, &frame.observation.totals, error));
     TRY(recorder_add_row(recorder, &frame.observation, error));
     return with_frame ? recorder_add_frame(recorder, &frame, error) : SILT_OK;
 }
@@ -68,9 +69,8 @@ static silt_status save(silt_simulation *simulation, struct recorder *recorder,
 {
     const struct provenance provenance = simulation_provenance(simulation);
     struct extras counters = {0};
-    const struct checkpoint_contents contents = {&provenance,         simulation->plan.inputs,
-                                                 simulation->backend, &counters,
-                                                 simulation->step,    before_instability};
+    const struct checkpoint_contents contents = {&provenance, simulation->backend, &counters,
+                                                 simulation->step, before_instability};
     silt_status status = counters_save(simulation, &counters, error);
     if (status == SILT_OK)
         status = recorder_add_checkpoint(recorder, &contents, error);
@@ -86,11 +86,22 @@ struct run {
     int64_t saved_step; // -1 with no checkpoint
 };
 
+static silt_status look(silt_simulation *simulation, silt_error *error)
+{
+    struct observation observation;
+    TRY(simulation_observe(simulation, &observation, error));
+    return watch_energy(simulation, &observation.totals, error);
+}
+
 static silt_status checkpoint(struct run *run, silt_error *error)
 {
-    if (run->saved_step != run->simulation->step)
-        TRY(save(run->simulation, run->recorder, false, error));
-    run->saved_step = run->simulation->step;
+    silt_simulation *simulation = run->simulation;
+    if (run->saved_step != simulation->step) {
+        if (simulation->watch.sound_step != simulation->step)
+            TRY(look(simulation, error));
+        TRY(save(simulation, run->recorder, false, error));
+    }
+    run->saved_step = simulation->step;
     run->saved_at = clock_seconds();
     return SILT_OK;
 }
@@ -104,14 +115,6 @@ static silt_status record_if_due(struct run *run, silt_error *error)
                : SILT_OK;
 }
 
-static bool is_same_folder(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    return a && stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static silt_status begin(struct run *run, const char *folder, silt_error *error)
 {
     silt_simulation *simulation = run->simulation;
@@ -120,7 +123,9 @@ static silt_status begin(struct run *run, const char *folder, silt_error *error)
     if (!recorder_is_alone(run->recorder))
         simulation_warn(simulation, "the folder's file system has no locks, so nothing keeps a "
                                     "second run out of it");
-    if (is_same_folder(simulation->resumed_from, folder)) {
+    TRY(guard_inputs(simulation, folder, error));
+    if (simulation->resumed_from && file_is_same(simulation->resumed_from, folder)) {
+        TRY(guard_resume(simulation, folder, error));
         const int64_t step = bookmark->step * bookmark->finer;
         free(simulation->resumed_from);
         simulation->resumed_from = NULL;
@@ -128,6 +133,7 @@ static silt_status begin(struct run *run, const char *folder, silt_error *error)
                             schedule_has_frame(schedule, step), error));
         if (bookmark->seal.present) {
             run->saved_step = step;
+            TRY(look(simulation, error));
             return record_if_due(run, error);
         }
     } else {

@@ -7,6 +7,15 @@
 // Not in the public header: starts every table far too small, so that tests see them grow.
 #define OPTION_CRAMPED (UINT64_C(1) << 63)
 
+// What a run remembers to judge its energy by.
+struct watch {
+    bool begun;
+    double first_energy;
+    double mass;        // the most that it has been seen to have
+    int64_t sound_step; // the last that passed
+    bool tripped;
+};
+
 struct silt_simulation {
     struct plan plan;
     struct backend *backend;
@@ -23,6 +32,7 @@ struct silt_simulation {
 
     char *resumed_from; // a folder, until the run goes on there
     struct bookmark bookmark;
+    struct watch watch;
 
     silt_status failure; // once a step has failed, the state is no longer whole
     silt_error cause;
@@ -56,6 +66,14 @@ silt_status counters_restore(silt_simulation *simulation, const struct extras *c
 // room.c
 struct room room_on(const char *device);
 silt_status room_check(const struct plan *plan, silt_error *error);
+
+// guard.c: both come once the folder is locked, and before anything in it changes.
+silt_status guard_inputs(const silt_simulation *simulation, const char *folder, silt_error *error);
+silt_status guard_resume(const silt_simulation *simulation, const char *folder, silt_error *error);
+
+// watch.c: fails the simulation if its present totals show an instability.
+silt_status watch_energy(silt_simulation *simulation, const struct totals *totals,
+                         silt_error *error);
 
 // rescue.c
 // Adds the likely cause and a better time step to the message of an instability.

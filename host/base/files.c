@@ -2,7 +2,6 @@
 #include "base/files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -119,31 +118,12 @@ bool file_write_all(int descriptor, const void *bytes, size_t size)
     return true;
 }
 
-// Returns 0, or the errno of the first call that failed.
-static int write_and_sync(const char *path, const void *bytes, size_t size)
+bool file_is_same(const char *a, const char *b)
 {
-    const int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (descriptor < 0)
-        return errno;
-    const int cause = file_write_all(descriptor, bytes, size) && !fsync(descriptor) ? 0 : errno;
-    return close(descriptor) && !cause ? errno : cause;
-}
-
-silt_status file_write_whole(const char *path, const void *bytes, size_t size, silt_error *error)
-{
-    struct text partial = {0};
-    text_add(&partial, "%s" PARTIAL_SUFFIX, path);
-    if (partial.failed)
-        return FAIL_MEMORY(error);
-    int cause = write_and_sync(partial.data, bytes, size);
-    if (!cause && rename(partial.data, path))
-        cause = errno;
-    if (cause)
-        unlink(partial.data);
-    text_free(&partial);
-    if (cause)
-        return FAIL(error, SILT_WRITE_ERROR, "cannot write %s: %s", path, strerror(cause));
-    return SILT_OK;
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 silt_status folder_create(const char *path, silt_error *error)

@@ -16,11 +16,11 @@ silt_status file_read_text(const char *path, struct text *text, silt_error *erro
 
 #define PARTIAL_SUFFIX ".partial"
 
-// Writes beside `path` under PARTIAL_SUFFIX, syncs, and renames into place.
-silt_status file_write_whole(const char *path, const void *bytes, size_t size, silt_error *error);
-
 // Writes all of the bytes, or sets errno and returns false.
 bool file_write_all(int descriptor, const void *bytes, size_t size);
+
+// Whether both paths lead to one file or folder.
+bool file_is_same(const char *a, const char *b);
 
 // Makes a folder and any missing parents.
 silt_status folder_create(const char *path, silt_error *error);

@@ -1,5 +1,7 @@
 // Compiles a scene to a plan.
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/number.h"
@@ -120,21 +122,41 @@ static silt_status compile(const silt_scene *source, struct description *scene, 
     schema_write(&SCENE_BLOCK, scene, &text);
     plan->text = text.data;
     struct text inputs = {0};
-    sameness_list_inputs(scene, &inputs);
+    sameness_list_files(scene, plan->files);
+    sameness_sum_files(plan->files, &inputs);
     plan->inputs = inputs.data ? inputs.data : strdup("");
-    return text.failed || inputs.failed || !plan->inputs || plan->warnings->incomplete
+    return text.failed || inputs.failed || !plan->inputs || plan->warnings->incomplete ||
+                   plan->files->incomplete
                ? FAIL_MEMORY(error)
                : SILT_OK;
+}
+
+// A resolved scene names its files by where they were.
+static void advise_on_moved_file(const struct description *scene, struct plan *plan,
+                                 silt_error *error)
+{
+    sameness_list_files(scene, plan->files);
+    for (size_t k = 0; k < plan->files->count; k++) {
+        const tree *file = plan->files->children[k];
+        if (access(file->text, F_OK) && strstr(error->message, file->text)) {
+            error_set(error, "%s. If it has moved, add --set %s=NEW_PATH", error->message,
+                      file->name);
+            return;
+        }
+    }
 }
 
 silt_status plan_compile(const silt_scene *scene, struct plan *plan, silt_error *error)
 {
     plan->warnings = tree_create(SILT_LIST);
     plan->shelf = shelf_create();
-    if (!plan->warnings || !plan->shelf)
+    plan->files = tree_create(SILT_MAP);
+    if (!plan->warnings || !plan->shelf || !plan->files)
         return FAIL_MEMORY(error);
     struct description description = {0};
     const silt_status status = compile(scene, &description, plan, error);
+    if (status == SILT_BAD_INPUT && error && strstr(error->message, strerror(ENOENT)))
+        advise_on_moved_file(&description, plan, error);
     schema_release(&SCENE_BLOCK, &description);
     return status;
 }
@@ -143,13 +165,18 @@ silt_status plan_copy(const struct plan *plan, struct plan *copy, silt_error *er
 {
     copy->model = plan->model;
     copy->safe_step = plan->safe_step;
+    copy->top_speed = plan->top_speed;
+    copy->driven_acceleration = plan->driven_acceleration;
     copy->length_in_steps = plan->length_in_steps;
     copy->frames_in_steps = plan->frames_in_steps;
     copy->shelf = shelf_share(plan->shelf);
     copy->text = strdup(plan->text);
     copy->inputs = strdup(plan->inputs);
     copy->batches = allocate(plan->batch_count, sizeof *copy->batches);
-    if (!copy->text || !copy->inputs || !copy->batches)
+    copy->files = tree_create(SILT_MAP);
+    for (size_t k = 0; k < plan->files->count; k++)
+        tree_add_text(copy->files, plan->files->children[k]->name, plan->files->children[k]->text);
+    if (!copy->text || !copy->inputs || !copy->batches || !copy->files || copy->files->incomplete)
         return FAIL_MEMORY(error);
     for (size_t i = 0; i < plan->batch_count; i++) {
         struct batch *batch = &copy->batches[copy->batch_count++];
@@ -170,6 +197,7 @@ void plan_free(struct plan *plan)
     free(plan->inputs);
     shelf_release(plan->shelf);
     tree_free(plan->warnings);
+    tree_free(plan->files);
 }
 
 silt_status plan_keep_track(struct shelf *shelf, const struct track *track, struct track *kept,

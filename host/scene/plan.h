@@ -27,6 +27,7 @@ struct plan {
 
     char *text;     // the resolved scene
     char *inputs;   // the checksums of the files that it reads
+    tree *files;    // their paths, by key
     tree *warnings; // a list of texts
 };
 

@@ -28,7 +28,7 @@ static void add_file(const char *key, const char *path, struct text *inputs)
 
 // A run's folder stands for the frame that the key beside it has been resolved to.
 static void add_path(const struct block *block, const char *values, const char *name,
-                     const char *path, struct text *inputs)
+                     const char *path, tree *files)
 {
     struct stat status;
     struct text file = {0};
@@ -36,8 +36,8 @@ static void add_path(const struct block *block, const char *values, const char *
     for (const struct key *key = block->keys; key->name; key++)
         if (strcmp(key->name, "frame") == 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
             text_add(&file, "/frame_%06.0f.h5", *(const double *)(values + key->offset));
-    add_file(name, text_string(&file), inputs);
-    inputs->failed |= file.failed;
+    tree_add_text(files, name, text_string(&file));
+    files->incomplete |= file.failed;
     text_free(&file);
 }
 
@@ -50,7 +50,7 @@ static void cut_text(struct text *text, size_t length)
 }
 
 static void list_block(const struct block *block, const char *values, struct text *name,
-                       struct text *inputs)
+                       tree *files)
 {
     const size_t length = name->length;
     for (const struct key *key = block->keys; key->name; key++) {
@@ -59,26 +59,32 @@ static void list_block(const struct block *block, const char *values, struct tex
             continue;
         text_add(name, key->type == KEY_PATH ? "%s" : "%s.", key->name);
         if (key->type == KEY_PATH && *(char *const *)value)
-            add_path(block, values, text_string(name), *(char *const *)value, inputs);
+            add_path(block, values, text_string(name), *(char *const *)value, files);
         if (key->type == KEY_BLOCK)
-            list_block(key->block, value, name, inputs);
+            list_block(key->block, value, name, files);
         const struct items *items = key->type == KEY_LIST || key->type == KEY_NAMED ? value : NULL;
         const size_t stem = name->length;
         for (size_t i = 0; items && i < items->count; i++) {
             text_add(name, "%zu.", i);
-            list_block(key->block, (const char *)items->items + i * key->block->size, name, inputs);
+            list_block(key->block, (const char *)items->items + i * key->block->size, name, files);
             cut_text(name, stem);
         }
         cut_text(name, length);
     }
 }
 
-void sameness_list_inputs(const struct description *scene, struct text *inputs)
+void sameness_list_files(const struct description *scene, tree *files)
 {
     struct text name = {0};
-    list_block(&SCENE_BLOCK, (const char *)scene, &name, inputs);
-    inputs->failed |= name.failed;
+    list_block(&SCENE_BLOCK, (const char *)scene, &name, files);
+    files->incomplete |= name.failed;
     text_free(&name);
+}
+
+void sameness_sum_files(const tree *files, struct text *inputs)
+{
+    for (size_t k = 0; k < files->count; k++)
+        add_file(files->children[k]->name, files->children[k]->text, inputs);
 }
 
 // One scene, with the defaults of any keys that have been added since it was written.
@@ -209,6 +215,7 @@ static void compare_inputs(struct comparison *comparison, const char *old)
     for (const char *line = comparison->inputs; *line; line = strchr(line, '\n') + 1) {
         const size_t key_length = strcspn(line, " ");
         for (const char *other = old; other && *other;) {
+            other += strspn(other, "# ");
             if (strncmp(line, other, key_length + 1) == 0 &&
                 strncmp(line, other, strcspn(line, "\n") + 1) != 0) {
                 text_add(&comparison->differences, "\n  %.*s names a file whose contents differ",

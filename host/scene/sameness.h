@@ -3,14 +3,16 @@
 
 #include "scene/plan.h"
 
-// Adds a line for each file that a description reads: its key, size and checksum.
-void sameness_list_inputs(const struct description *scene, struct text *inputs);
+// Adds the path of each file that a description reads to a map, under its key.
+void sameness_list_files(const struct description *scene, tree *files);
+// Adds a line for each of those: its key, size and checksum.
+void sameness_sum_files(const tree *files, struct text *inputs);
 
 // An earlier run of a scene.
 struct precedent {
     const char *folder; // for messages
     const char *scene;  // resolved
-    const char *inputs; // NULL if they are not known
+    const char *inputs; // which may be comments; NULL if they are not known
     bool may_refine;    // its time step may be divided by a whole number
 };
 

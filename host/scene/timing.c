@@ -132,6 +132,13 @@ silt_status timing_compile(struct description *scene, struct plan *plan, double 
         return REJECT(document_key(time->node, "duration"), error,
                       "with a time step of %g this takes %g steps; the limit is 10^15", time->dt,
                       steps);
+    // An override has no line.
+    if (given(time->steps) && given(time->duration) &&
+        !document_key(time->node, "duration")->origin.line &&
+        document_key(time->node, "steps")->origin.line)
+        document_warn(plan->warnings, document_key(time->node, "duration"),
+                      "this has no effect, since time.steps wins; set that, or add --set "
+                      "time.steps=null");
     // A duration stays as it is, so that the resolved scene can be lengthened in the same terms.
     if (given(time->steps))
         time->duration = NAN;

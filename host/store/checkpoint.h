@@ -33,7 +33,6 @@ void ledger_free(struct ledger *ledger);
 // What goes into a checkpoint. All is borrowed.
 struct checkpoint_contents {
     const struct provenance *provenance;
-    const char *inputs; // the checksums of the files that the scene reads
     struct backend *backend;
     const struct extras *counters; // what the simulation holds beside its back end
     int64_t step;

@@ -16,20 +16,6 @@ static silt_status refuse(const struct checkpoint *checkpoint, silt_status statu
     return SILT_OK;
 }
 
-static bool read_text(hid_t file, const char *path, struct text *text)
-{
-    const hid_t type = H5Tcopy(H5T_C_S1);
-    H5Tset_size(type, H5T_VARIABLE);
-    H5Tset_cset(type, H5T_CSET_UTF8);
-    char *characters = NULL;
-    const bool read = reading_values(file, path, type, 1, &characters);
-    if (characters)
-        text_add(text, "%s", characters);
-    H5free_memory(characters);
-    H5Tclose(type);
-    return read && !text->failed;
-}
-
 static herr_t read_extra(hid_t group, const char *name, const H5L_info_t *link, void *extras)
 {
     (void)link;
@@ -56,7 +42,7 @@ static bool read_extras(hid_t file, const char *path, struct extras *extras)
 static bool read_ledger(hid_t file, struct ledger *ledger)
 {
     const hssize_t size = reading_size(file, "/checkpoint/frames");
-    if (size < 0 || size % 2 || !read_text(file, "/checkpoint/index", &ledger->index))
+    if (size < 0 || size % 2 || !reading_text(file, "/checkpoint/index", &ledger->index))
         return false;
     const size_t count = (size_t)size / 2;
     struct ledger_entry *entries = allocate(count, sizeof *entries);
@@ -92,8 +78,8 @@ static silt_status read_head(struct checkpoint *checkpoint, silt_error *error)
     const bool whole =
         reading_values(file, "/checkpoint/step", H5T_NATIVE_INT64, 1, &checkpoint->step) &&
         reading_values(file, "/checkpoint/before_instability", H5T_NATIVE_INT64, 1, &unstable) &&
-        checkpoint->step >= 0 && read_text(file, "/parameters/silt/scene", &checkpoint->scene) &&
-        read_text(file, "/checkpoint/inputs", &checkpoint->inputs) &&
+        checkpoint->step >= 0 && reading_text(file, "/parameters/silt/scene", &checkpoint->scene) &&
+        reading_text(file, "/checkpoint/inputs", &checkpoint->inputs) &&
         read_ledger(file, &checkpoint->ledger) &&
         read_extras(file, "/state/counters", &checkpoint->counters);
     checkpoint->before_instability = unstable;

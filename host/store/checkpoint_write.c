@@ -104,7 +104,7 @@ static void add_run(struct image *image, const struct checkpoint_contents *conte
     const hid_t group = image_add_group(image, image->file, "/checkpoint");
     add_integer(image, group, "step", contents->step);
     add_integer(image, group, "before_instability", contents->before_instability);
-    image_add_text(image, group, "inputs", contents->inputs);
+    image_add_text(image, group, "inputs", contents->provenance->inputs);
     const hsize_t frames = ledger_count_to(ledger, contents->step);
     image_close(image, image_add_dataset(image, group, "frames", H5T_STD_I64LE, 2,
                                          (const hsize_t[]){frames, 2}, H5T_NATIVE_INT64,

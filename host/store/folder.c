@@ -19,6 +19,7 @@
 struct survey {
     size_t results; // silt's files, other than the scene
     bool scene;     // which may be the user's own
+    bool unfinished_scene;
     size_t frames;
     int64_t last_frame;
     double bytes;
@@ -52,6 +53,13 @@ static bool is_file(const char *name, const char *whole)
            (!name[length] || strcmp(name + length, PARTIAL_SUFFIX) == 0);
 }
 
+static bool is_result(const char *name)
+{
+    return is_file(name, folder_frame_name(number_in(name)).text) || is_file(name, INDEX_NAME) ||
+           is_file(name, OBSERVABLES_NAME) || is_file(name, CHECKPOINT_NAME) ||
+           strcmp(name, SCENE_NAME PARTIAL_SUFFIX) == 0;
+}
+
 // Removes the frames from `first_removed` on, and unless that is KEEP_ALL, half-written files.
 // Returns 0 or an errno.
 static int look_through(const char *folder, int64_t first_removed, struct survey *survey)
@@ -65,11 +73,10 @@ static int look_through(const char *folder, int64_t first_removed, struct survey
         const char *name = entry->d_name;
         const struct frame_name frame = folder_frame_name(number_in(name));
         survey->scene |= strcmp(name, SCENE_NAME) == 0;
-        if (!is_file(name, frame.text) && !is_file(name, INDEX_NAME) &&
-            !is_file(name, OBSERVABLES_NAME) && !is_file(name, CHECKPOINT_NAME) &&
-            strcmp(name, SCENE_NAME PARTIAL_SUFFIX) != 0)
+        if (!is_result(name))
             continue;
         survey->results++;
+        survey->unfinished_scene |= strcmp(name, SCENE_NAME PARTIAL_SUFFIX) == 0;
         struct stat status;
         if (strcmp(name, frame.text) == 0 && fstatat(dirfd(listing), name, &status, 0) == 0) {
             survey->frames++;
@@ -107,25 +114,40 @@ static bool is_table(const char *path)
     return starts_with(path, "step,time,particle_count,");
 }
 
-static bool is_sealed(const char *path)
+// One that has been cut short or edited has no seal, but still has the names of its parts.
+static bool is_checkpoint(const char *path)
 {
+    static const char mark[] = "before_instability";
     struct seal seal;
-    return seal_read(path, false, &seal, NULL) == SILT_OK && seal.present;
+    if (seal_read(path, false, &seal, NULL) == SILT_OK && seal.present)
+        return true;
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return false;
+    size_t matched = 0;
+    size_t length = 0;
+    for (int letter = 0; mark[matched] && length < MOST_TEXT_BYTES && (letter = getc(file)) != EOF;
+         length++)
+        matched = letter == mark[matched] ? matched + 1 : letter == mark[0];
+    const bool empty = length == 0 && !ferror(file);
+    fclose(file);
+    return !mark[matched] || empty;
 }
 
-// Other programs use these names too. Beside silt's scene, which a run writes first, the others
-// count as silt's however damaged they are.
+// Other programs use these names too. Beside silt's scene, which a run writes first, the table
+// counts as silt's however it has been changed.
 silt_status folder_check_owner(const char *folder, silt_error *error)
 {
     static const struct {
         const char *name;
         bool (*is_ours)(const char *path);
     } files[] = {{SCENE_NAME, is_resolved_scene},
-                 {CHECKPOINT_NAME, is_sealed},
+                 {CHECKPOINT_NAME, is_checkpoint},
                  {OBSERVABLES_NAME, is_table}};
     struct text path = {0};
     silt_status status = SILT_OK;
-    for (size_t k = 0; k < LENGTH(files) && status == SILT_OK; k++) {
+    size_t count = LENGTH(files);
+    for (size_t k = 0; k < count && status == SILT_OK; k++) {
         status = folder_join(&path, folder, files[k].name, error);
         if (status != SILT_OK || access(path.data, F_OK))
             continue;
@@ -134,8 +156,7 @@ silt_status folder_check_owner(const char *folder, silt_error *error)
                 error, SILT_BAD_INPUT,
                 "%s was not written by silt, and the run would replace it; choose another folder",
                 path.data);
-        if (k == 0)
-            break;
+        count -= k == 0;
     }
     text_free(&path);
     return status;
@@ -145,6 +166,37 @@ static silt_status refuse_writing(const char *folder, int cause, silt_error *err
 {
     return cause ? FAIL(error, SILT_WRITE_ERROR, "cannot write in %s: %s", folder, strerror(cause))
                  : SILT_OK;
+}
+
+silt_status folder_check_restart(const char *folder, size_t *frames, silt_error *error)
+{
+    struct survey survey;
+    TRY(refuse_writing(folder, look_through(folder, KEEP_ALL, &survey), error));
+    TRY(folder_check_owner(folder, error));
+    *frames = survey.frames;
+    if (!survey.scene && survey.results > survey.unfinished_scene)
+        return FAIL(error, SILT_BAD_INPUT,
+                    "%s has files with the names of a run's, but no checkpoint and no " SCENE_NAME
+                    " to tell whose they are; choose another folder, or pass --overwrite",
+                    folder);
+    return SILT_OK;
+}
+
+static bool is_result_in(const char *folder, const char *path)
+{
+    const char *slash = path ? strrchr(path, '/') : NULL;
+    char *parent = slash ? strndup(path, (size_t)(slash + 1 - path)) : NULL;
+    const bool found = parent && is_result(slash + 1) && file_is_same(parent, folder);
+    free(parent);
+    return found;
+}
+
+bool folder_would_replace(const char *folder, const char *path)
+{
+    char *real = realpath(path, NULL);
+    const bool found = is_result_in(folder, path) || is_result_in(folder, real);
+    free(real);
+    return found;
 }
 
 silt_status folder_remove(const char *folder, const char *name, silt_error *error)

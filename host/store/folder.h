@@ -9,6 +9,7 @@
 #define OBSERVABLES_NAME "observables.csv"
 #define SCENE_NAME "scene.yaml"
 #define SCENE_MARK "# The scene as silt ran it, with defaults and overrides resolved.\n"
+#define INPUTS_MARK "# The files that it read: key, size and CRC-32.\n"
 
 struct frame_name {
     char text[40];
@@ -21,6 +22,10 @@ silt_status folder_join(struct text *path, const char *folder, const char *name,
 
 // Fails if a file has a name that a run would write, and was not written by silt.
 silt_status folder_check_owner(const char *folder, silt_error *error);
+// Fails if there are results with no scene of silt's beside them. Counts the frames.
+silt_status folder_check_restart(const char *folder, size_t *frames, silt_error *error);
+// Whether a path is, or leads to, a file that a run in the folder would remove.
+bool folder_would_replace(const char *folder, const char *path);
 // Refuses a folder with silt's files in it, unless it may remove them.
 silt_status folder_clear(const char *folder, bool overwrite, silt_error *error);
 // Removes the frames from a number on, and all that silt left half written.

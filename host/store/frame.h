@@ -48,6 +48,7 @@ struct provenance {
     const char *scene;
     const char *device;
     const char *kernels;
+    const char *inputs; // the checksums of the files that the scene reads
 };
 
 struct frame {

@@ -24,6 +24,20 @@ bool reading_values(hid_t parent, const char *path, hid_t type, hssize_t count, 
     return result >= 0;
 }
 
+bool reading_text(hid_t file, const char *path, struct text *text)
+{
+    const hid_t type = H5Tcopy(H5T_C_S1);
+    H5Tset_size(type, H5T_VARIABLE);
+    H5Tset_cset(type, H5T_CSET_UTF8);
+    char *characters = NULL;
+    const bool read = reading_values(file, path, type, 1, &characters);
+    if (characters)
+        text_add(text, "%s", characters);
+    H5free_memory(characters);
+    H5Tclose(type);
+    return read && !text->failed;
+}
+
 bool reading_parameter(hid_t file, const char *name, hid_t type, void *value)
 {
     const hid_t attribute =

@@ -3,6 +3,7 @@
 
 #include <hdf5.h>
 
+#include "base/text.h"
 #include "base/tree.h"
 
 // Returns SILT_BAD_INPUT, with no message, for a part that is missing or cannot be read.
@@ -17,6 +18,8 @@ silt_status reading_open(const char *path, frame_reader *read, void *context, si
 hssize_t reading_size(hid_t parent, const char *path);
 // False unless the dataset has exactly `count` values.
 bool reading_values(hid_t parent, const char *path, hid_t type, hssize_t count, void *values);
+// Adds a dataset's one string to a text.
+bool reading_text(hid_t file, const char *path, struct text *text);
 // An attribute of /parameters/silt.
 bool reading_parameter(hid_t file, const char *name, hid_t type, void *value);
 // Adds the device, the kernels and the version of silt that wrote a file.

@@ -3,6 +3,7 @@
 #include "store/recorder.h"
 
 #include <pthread.h>
+#include <string.h>
 
 #include "base/files.h"
 #include "store/folder.h"
@@ -74,6 +75,11 @@ static silt_status write_scene(struct recorder *recorder, silt_error *error)
     const silt_status status = draft_open(&recorder->draft, recorder->path.data, error);
     if (status == SILT_OK)
         fprintf(recorder->draft.file, SCENE_MARK "%s", recorder->provenance.scene);
+    const char *inputs = status == SILT_OK ? recorder->provenance.inputs : "";
+    if (*inputs)
+        fputs(INPUTS_MARK, recorder->draft.file);
+    for (const char *line = inputs; *line; line = strchr(line, '\n') + 1)
+        fprintf(recorder->draft.file, "# %.*s\n", (int)strcspn(line, "\n"), line);
     return draft_finish(&recorder->draft, status, error);
 }
 
@@ -155,7 +161,6 @@ silt_status recorder_resume(struct recorder *recorder, struct bookmark *bookmark
     TRY(check_unchanged(recorder, bookmark->seal, error));
     if (!bookmark->seal.present)
         return recorder_begin(recorder, true, error);
-    TRY(folder_check_owner(recorder->folder, error));
     adopt_ledger(recorder, bookmark, frame_due);
     TRY(write_scene(recorder, error));
     TRY(table_open(&recorder->table, recorder->folder, bookmark->step - !row_due, error));

@@ -21,8 +21,9 @@ silt_status recorder_open(const char *folder, const struct provenance *provenanc
 // Whether the lock keeps other runs out, as it does unless the file system has none.
 bool recorder_is_alone(const struct recorder *recorder);
 
-// One of these comes next. Resuming takes over the ledger, and removes what was written after the
-// bookmark's step. What was written at that step stays only if it is due there.
+// One of these comes next. Resuming trusts that the files are silt's. It takes over the ledger, and
+// removes what was written after the bookmark's step. What was written at that step stays only if
+// it is due there.
 silt_status recorder_begin(struct recorder *recorder, bool overwrite, silt_error *error);
 silt_status recorder_resume(struct recorder *recorder, struct bookmark *bookmark, bool row_due,
                             bool frame_due, silt_error *error);

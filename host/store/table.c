@@ -53,7 +53,8 @@ static void copy_rows(struct table *table, const char *header, int64_t last_kept
         const int64_t step = strtoll(lines[1], &end, 10);
         if (*end != ',' || step > last_kept)
             break;
-        copy_row(header, lines[0], lines[1], to);
+        const bool marked = strncmp(lines[0], "\xef\xbb\xbf", 3) == 0; // by a spreadsheet
+        copy_row(header, lines[0] + (marked ? 3 : 0), lines[1], to);
         table->last_step = step;
     }
     free(lines[0]);
@@ -75,17 +76,97 @@ static silt_status write_kept(struct table *table, const struct text *header, in
     return status;
 }
 
+static void add_header(struct text *header)
+{
+    text_add(header, "step,time");
+    for (const struct observable *item = OBSERVABLES; item->name; item++)
+        for (int k = 0; k < item->width; k++)
+            text_add(header, item->width > 1 ? ",%s_%c" : ",%s", item->name, 'x' + k);
+    text_add(header, "\n");
+}
+
+// How many names it has, or 0 unless they start with the step and are all among this version's.
+static size_t count_known(const char *header, const char *old_header)
+{
+    size_t known = 0;
+    size_t count = 0;
+    for (const char *old = old_header; old; old = next_cell(old))
+        count++;
+    for (const char *name = header; name; name = next_cell(name)) {
+        const char *old = old_header;
+        while (old && (cell_length(old) != cell_length(name) ||
+                       strncmp(old, name, cell_length(name)) != 0))
+            old = next_cell(old);
+        known += old != NULL;
+    }
+    return known == count && strncmp(old_header, "step,", 5) == 0 ? count : 0;
+}
+
+// Whether table_open would lose more than the rows after a step, of which a crash may have cut the
+// last short.
+static bool is_edited(const char *header, const struct text *content, int64_t last_kept)
+{
+    const char *text = text_string(content);
+    const size_t width = count_known(header, text);
+    if (!width || strpbrk(text, "\r\""))
+        return content->length > 0;
+    int64_t before = -1;
+    for (const char *row = strchr(text, '\n'); row && *++row; row = strchr(row, '\n')) {
+        char *end = NULL;
+        const int64_t step = strtoll(row, &end, 10);
+        if (!strchr(row, '\n'))
+            return *end && (*end != ',' || step <= last_kept);
+        size_t count = 0;
+        for (const char *cell = row; cell; cell = next_cell(cell))
+            count++;
+        if (end == row || *end != ',' || step <= before || count != width)
+            return true;
+        before = step;
+    }
+    return false;
+}
+
+static silt_status write_copy(const char *folder, const struct text *content, struct text *copy,
+                              silt_error *error)
+{
+    for (int number = 1; number == 1 || access(copy->data, F_OK) == 0; number++) {
+        char name[64];
+        snprintf(name, sizeof name, "observables.edited-%d.csv", number);
+        TRY(folder_join(copy, folder, name, error));
+    }
+    struct draft draft = {0};
+    const silt_status status = draft_open(&draft, copy->data, error);
+    if (status == SILT_OK)
+        fwrite(content->data, 1, content->length, draft.file);
+    return draft_finish(&draft, status, error);
+}
+
+silt_status table_keep_edited(const char *folder, int64_t last_kept, struct text *copy,
+                              silt_error *error)
+{
+    struct text path = {0};
+    struct text header = {0};
+    struct text content = {0};
+    add_header(&header);
+    silt_status status =
+        header.failed ? FAIL_MEMORY(error) : folder_join(&path, folder, OBSERVABLES_NAME, error);
+    if (status == SILT_OK && access(path.data, F_OK) == 0)
+        status = file_read(path.data, SIZE_MAX / 2, &content, error);
+    if (status == SILT_OK && is_edited(header.data, &content, last_kept))
+        status = write_copy(folder, &content, copy, error);
+    text_free(&path);
+    text_free(&header);
+    text_free(&content);
+    return status;
+}
+
 silt_status table_open(struct table *table, const char *folder, int64_t last_kept,
                        silt_error *error)
 {
     table->last_step = -1;
     TRY(folder_join(&table->path, folder, OBSERVABLES_NAME, error));
     struct text header = {0};
-    text_add(&header, "step,time");
-    for (const struct observable *item = OBSERVABLES; item->name; item++)
-        for (int k = 0; k < item->width; k++)
-            text_add(&header, item->width > 1 ? ",%s_%c" : ",%s", item->name, 'x' + k);
-    text_add(&header, "\n");
+    add_header(&header);
     struct draft draft = {0};
     silt_status status = draft_open(&draft, table->path.data, error);
     if (status == SILT_OK)

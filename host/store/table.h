@@ -13,6 +13,10 @@ struct table {
     int64_t last_step; // -1 with no rows
 };
 
+// Copies a table that another program has changed, of which table_open might lose something.
+// `copy` gets the path, and stays empty if there is no need.
+silt_status table_keep_edited(const char *folder, int64_t last_kept, struct text *copy,
+                              silt_error *error);
 // Opens the table for more rows. Of those that it has, it keeps the ones up to a step, under this
 // version's columns. Close it even if this fails.
 silt_status table_open(struct table *table, const char *folder, int64_t last_kept,
