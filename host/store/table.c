@@ -88,6 +88,8 @@ static void add_header(struct text *header)
 // How many names it has, or 0 unless they start with the step and are all among this version's.
 static size_t count_known(const char *header, const char *old_header)
 {
+    if (strncmp(old_header, "step,", 5) != 0)
+        return 0;
     size_t known = 0;
     size_t count = 0;
     for (const char *old = old_header; old; old = next_cell(old))
@@ -99,7 +101,7 @@ static size_t count_known(const char *header, const char *old_header)
             old = next_cell(old);
         known += old != NULL;
     }
-    return known == count && strncmp(old_header, "step,", 5) == 0 ? count : 0;
+    return known == count ? count : 0;
 }
 
 // Whether table_open would lose more than the rows after a step, of which a crash may have cut the
