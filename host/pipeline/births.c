@@ -7,7 +7,7 @@
 
 enum {
     LONGEST_LULL = 1 << 20,
-    FEW_BIRTHS = 1 << 16
+    FEW_BIRTHS = 1 << 15
 };
 
 static const struct space NO_SPACE; // for a displacement
@@ -32,7 +32,7 @@ static void choose_steps(const struct pipeline *pipeline, struct window *window)
     window->first = pipeline->step + pipeline->control.mid_step;
     // Fewer steps, if so many would wait that they slow the living.
     const int64_t most =
-        born_before(pipeline, window->first) + (int64_t)pipeline->backend.count / 2 + FEW_BIRTHS;
+        born_before(pipeline, window->first) + (int64_t)pipeline->backend.count / 16 + FEW_BIRTHS;
     for (int64_t steps = ADMITTED_STEPS;
          steps > 0 && (!window->end || born_before(pipeline, window->end) > most); steps /= 2)
         window->end = (window->first / steps + 1) * steps;

@@ -298,9 +298,9 @@ silt_status watch_review(struct pipeline *pipeline, silt_error *error);
 void watch_release(struct pipeline *pipeline);
 
 // load.c
-// Writes a field to planes that are `stride` apart. With no `slots`, the rows go in order.
+// Writes a field to the state's planes or, with no `slots`, to a pool's rows.
 void load_field(const struct pipeline *pipeline, const struct particles *particles,
-                enum field field, const uint32_t *slots, size_t stride, union word *state);
+                enum field field, const uint32_t *slots, union word *state);
 silt_status load_state(struct backend *backend, struct particles *particles, int64_t step,
                        silt_error *error);
 

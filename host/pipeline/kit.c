@@ -148,7 +148,7 @@ silt_status kit_upload(struct pipeline *pipeline, silt_error *error)
     for (size_t k = 0; k < toolkit->stream_count; k++)
         for (int field = FIELD_POSITION; field < FIELD_FORCE; field++)
             load_field(pipeline, &toolkit->streams[k].pool, field, NULL,
-                       toolkit->streams[k].pool.count, kit + kit_pool_word(pipeline, k));
+                       kit + kit_pool_word(pipeline, k));
     return buffer_unmap(pipeline->device, buffer, kit, error);
 }
 

@@ -10,15 +10,16 @@ static void write_age(const struct pipeline *pipeline, double age, union word *w
 }
 
 void load_field(const struct pipeline *pipeline, const struct particles *particles,
-                enum field field, const uint32_t *slots, size_t stride, union word *state)
+                enum field field, const uint32_t *slots, union word *state)
 {
+    const size_t stride = slots ? pipeline->constants.stride : 1;
     const double scale = 1 / units_scale(&pipeline->units, FIELDS[field].dimension);
     for (int component = 0; component < particles->width[field]; component++) {
         union word *plane =
             state + (pipeline->constants.first_plane[field] + (size_t)component) * stride;
         for (size_t i = 0; i < particles->count; i++) {
             const double value = particles_row(particles, field, i)[component];
-            union word *word = plane + (slots ? slots[i] : i);
+            union word *word = plane + (slots ? slots[i] : i * pipeline->constants.sorted_planes);
             if (field == FIELD_POSITION)
                 units_split(&pipeline->units, &pipeline->model->space, component, value,
                             &word->bits, &word[TILE_PLANES * stride].whole);
@@ -44,7 +45,7 @@ static silt_status load(struct pipeline *pipeline, struct particles *particles, 
     TRY(slots_create(pipeline, &state, error));
     bonds_count(pipeline, particles, slots, state);
     for (int field = 0; field < FIELD_COUNT; field++) {
-        load_field(pipeline, particles, field, slots, constants->stride, state);
+        load_field(pipeline, particles, field, slots, state);
         particles_drop_field(particles, field);
     }
     TRY(buffer_unmap(pipeline->device, &pipeline->buffers[BUFFER_STATE], state, error));

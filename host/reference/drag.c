@@ -1,6 +1,7 @@
 // The drag law, and its solution over a step. docs/model.md derives it.
 #include <string.h>
 
+#include "geometry/rigid.h"
 #include "reference/internal.h"
 
 // Gives the factor on each local axis.
@@ -43,7 +44,7 @@ struct drag drag_of(const struct reference *reference, size_t i)
         if (shape[0] >= 0) {
             factors[axis] = shape[axis];
             drag.together[axis][axis] = 1;
-            rotate_by(particles_get(state, FIELD_ORIENT, i), world[axis], drag.axes[axis]);
+            turn_vector(particles_get(state, FIELD_ORIENT, i), world[axis], drag.axes[axis]);
         }
         drag.a[axis] = (2 - exponent) * (k * factors[axis]);
         drag.b[axis] = (exponent - 1) * (k * factors[axis]);

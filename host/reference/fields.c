@@ -1,6 +1,7 @@
 // The force fields.
 #include <string.h>
 
+#include "geometry/rigid.h"
 #include "reference/internal.h"
 
 // One field at the present step.
@@ -131,8 +132,8 @@ static void add_orbit(const struct reference *reference, const struct field_now 
     double turn[4] = {0, 0, 0, 1};
     turn_orientation(turn, now->vector, (speeds[1] + speeds[2]) / 2 * time_moving(reference, i, 1));
     double turned[3];
-    rotate_by(turn, (const double[3]){way[0] + shift[0], way[1] + shift[1], way[2] + shift[2]},
-              turned);
+    turn_vector(turn, (const double[3]){way[0] + shift[0], way[1] + shift[1], way[2] + shift[2]},
+                turned);
     for (int axis = 0; axis < 3; axis++) {
         particles_row(&reference->state, FIELD_CARRIED, i)[axis] += speeds[1] * round[axis];
         shift[axis] = turned[axis] - way[axis];

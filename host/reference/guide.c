@@ -1,27 +1,17 @@
 // What acts on the motion itself: speed limits, rods, pins, the carrying of orbits, and alignment.
 #include <string.h>
 
+#include "geometry/rigid.h"
 #include "reference/internal.h"
-
-void rotate_by(const double quaternion[4], const double v[3], double out[3])
-{
-    double once[3];
-    double twice[3];
-    vector_cross(quaternion, v, once);
-    vector_cross(quaternion, once, twice);
-    for (int axis = 0; axis < 3; axis++)
-        out[axis] = v[axis] + 2 * (quaternion[3] * once[axis] + twice[axis]);
-}
 
 void turn_orientation(double orient[4], const double axis[3], double angle)
 {
-    double turned[4];
-    vector_cross(axis, orient, turned);
-    for (int k = 0; k < 3; k++)
-        turned[k] = sin(angle / 2) * (turned[k] + orient[3] * axis[k]) + cos(angle / 2) * orient[k];
-    turned[3] = cos(angle / 2) * orient[3] - sin(angle / 2) * vector_dot(axis, orient);
+    double turn[4];
+    turn_about((const double[3]){angle * axis[0], angle * axis[1], angle * axis[2]}, turn);
+    turn_compose(turn, orient, orient);
+    const double length = hypot(vector_length(orient), orient[3]);
     for (int k = 0; k < 4; k++)
-        orient[k] = turned[k] / hypot(vector_length(turned), turned[3]);
+        orient[k] /= length;
 }
 
 static void add_carried(const struct particles *state, size_t i, double sign)
@@ -122,14 +112,14 @@ static void align(const struct particles *state, size_t i, const double aim[3])
     const double *velocity = particles_row(state, FIELD_VELOCITY, i);
     double from[3];
     double about[3];
-    rotate_by(orient, aim, from);
+    turn_vector(orient, aim, from);
     vector_cross(from, velocity, about);
     double angle = atan2(vector_length(about), vector_dot(from, velocity));
     if (angle > M_PI - 1e-3 &&
         vector_length(velocity) > 0) { // half a turn, about some axis across itself
         double side[3] = {0, fabs(aim[1]) < 0.9, fabs(aim[1]) >= 0.9};
         double turned[3];
-        rotate_by(orient, side, turned);
+        turn_vector(orient, side, turned);
         vector_cross(from, turned, about);
         angle = M_PI;
     }

@@ -128,7 +128,7 @@ void links_arm(const struct reference *reference, const struct link_law *law, si
 void guide_before_opening(const struct reference *reference, size_t i, double h);
 void guide_after_opening(const struct reference *reference, size_t i, double h, double move[3]);
 void guide_closing(const struct reference *reference, size_t i, double h);
-void rotate_by(const double quaternion[4], const double v[3], double out[3]);
+
 // Follows an orientation with a turn about a unit axis.
 void turn_orientation(double orient[4], const double axis[3], double angle);
 

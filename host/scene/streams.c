@@ -56,7 +56,7 @@ silt_status streams_compile(const struct description *scene, struct plan *plan, 
         born += stream_born(stream, duration) - (double)stream->pool.count;
         // Those that wait to be born take slots too.
         model->census.count +=
-            ceil(1.5 * stream_most_alive(stream, duration)) - (double)stream->pool.count;
+            ceil(1.25 * stream_most_alive(stream, duration)) - (double)stream->pool.count;
         if (!(born <= MOST_BIRTHS))
             return REJECT(document_key(emitters[k].node, "rate"), error,
                           "by the end, %.3g particles would have been born, and the limit is %d",

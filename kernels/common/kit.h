@@ -103,7 +103,7 @@ enum {
 
 // The births of one stream within one step. They take vacant slots by rank, in order of slot.
 struct birth_run {
-    uint64_t pool; // in the kit: a plane of `pool_rows` words for each plane of the state
+    uint64_t pool;            // in the kit: each row has a word for each sorted plane
     struct fixed_point place; // added to the positions in the pool
     uint32_t pool_rows;
     uint32_t first_row;

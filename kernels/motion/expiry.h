@@ -26,6 +26,7 @@ INLINE mask expire(constant struct constants *c, global uint *state, uint step, 
     const real life = REAL_AT(FIELD(FIELD_LIFE, 0), i);
     const mask dying = present & is_loose(c, state, i) & (life >= 0.0f) &
                        (age_at(c, state, step, i) > life * LIFE_MARGIN);
-    vacate(c, state, i, dying);
+    if (any_lane(dying))
+        vacate(c, state, i, dying);
     return dying;
 }

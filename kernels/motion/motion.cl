@@ -5,6 +5,7 @@
 
 #include "forces/contact.h"
 #include "material/water.h"
+#include "motion/ahead.h"
 #include "motion/expiry.h"
 #include "motion/guide.h"
 #include "motion/integrate.h"
@@ -54,6 +55,7 @@ KERNEL(advance)
     uint expired = 0;
 
     FOR_EACH_BUNDLE (i, c->count) {
+        fetch_ahead(c, state, i);
         const whole slots = as_whole(i + LANE_INDEX);
         const mask paired = slots < (int)c->paired_count;
         const real mass = REAL_AT(FIELD(FIELD_MASS, 0), i);

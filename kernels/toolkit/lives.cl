@@ -47,9 +47,10 @@ INLINE void point_in_ball(uint draw, float point[3])
 INLINE void give_birth(constant struct constants *c, global uint *state, global const uint *kit,
                        global const struct birth_run *run, uint number, uint i)
 {
-    global const uint *row = kit + run->pool + (run->first_row + number) % run->pool_rows;
+    global const uint *row =
+        kit + run->pool + (size_t)((run->first_row + number) % run->pool_rows) * c->sorted_planes;
     for (uint plane = 0; plane < c->sorted_planes; plane++)
-        PLANE(state, plane)[i] = row[(size_t)plane * run->pool_rows];
+        PLANE(state, plane)[i] = row[plane];
     const float later = (float)number * run->spacing;
     FIELD(FIELD_ID, 0)[i] = run->first_id + number;
     FLOAT_FIELD(FIELD_AGE, 0)[i] = -(run->delay + later);
@@ -61,7 +62,7 @@ INLINE void give_birth(constant struct constants *c, global uint *state, global 
         const float along = later * run->source_velocity[axis];
         const ulong place = (ulong)(coordinate_of(c, state, i, axis) +
                                     joined(run->place.offset[axis], (uint)run->place.tile[axis]) +
-                                    (long)(along / c->quantum[axis]));
+                                    (long)(along * (c->tiles_per_length[axis] * 0x1p32f)));
         FIELD(FIELD_POSITION, axis)[i] = (uint)place;
         FIELD(FIELD_POSITION, TILE_PLANES + axis)[i] = (uint)(place >> 32);
         FLOAT_FIELD(FIELD_VELOCITY, axis)

@@ -1,0 +1,45 @@
+// With no pair force, a step is a sweep over more planes than a processor's own prefetcher follows
+// well. So the CPU family asks for them ahead of time.
+#pragma once
+
+#include "common/state.h"
+
+#if CPU_FAMILY && defined(__clang__) && defined(__AVX2__) && !PAIRS
+
+enum {
+    SLOTS_AHEAD = 64
+};
+
+INLINE void fetch_field(constant struct constants *c, global uint *state, enum field field,
+                        int width, uint i)
+{
+    if (!USES(field))
+        return;
+    UNROLLED
+    for (int k = 0; k < width; k++)
+        __builtin_prefetch((const void *)(size_t)(FIELD(field, k) + i + SLOTS_AHEAD));
+}
+
+INLINE void fetch_ahead(constant struct constants *c, global uint *state, uint i)
+{
+    fetch_field(c, state, FIELD_POSITION, 3 + TILE_PLANES, i);
+    fetch_field(c, state, FIELD_VELOCITY, 3, i);
+    fetch_field(c, state, FIELD_MASS, 1, i);
+    if (AIR) {
+        fetch_field(c, state, FIELD_AIRRESIST, 1, i);
+        fetch_field(c, state, FIELD_TARGETV, 3, i);
+    }
+    if (SHAPED) {
+        fetch_field(c, state, FIELD_DRAGSHAPE, 3, i);
+        fetch_field(c, state, FIELD_ORIENT, 4, i);
+    }
+    if (GUIDED ? c->kit.transient : 0) {
+        fetch_field(c, state, FIELD_ID, 1, i);
+        fetch_field(c, state, FIELD_AGE, 2, i);
+        fetch_field(c, state, FIELD_LIFE, 1, i);
+    }
+}
+
+#else
+#define fetch_ahead(c, state, i)
+#endif
