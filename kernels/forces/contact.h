@@ -43,13 +43,15 @@ INLINE void store_shear(constant struct constants *c, global uint *state, uint i
         SHEAR_AT(2) = shear[2];
 }
 
-INLINE void velocity_against(constant struct constants *c,
-                             global const struct device_collider *collider,
-                             const struct place *place, const real velocity[3], real relative[3])
+// It reads the place anew, which spares a GPU the registers to keep it.
+INLINE void velocity_against(constant struct constants *c, global uint *state, uint i,
+                             global const struct device_collider *collider, const real velocity[3],
+                             real relative[3])
 {
     real way[3] = {0.0f, 0.0f, 0.0f};
+    const struct place place = place_at(c, state, i);
     if (c->colliders_per_moment)
-        way_from(c, collider, place, way);
+        way_from(c, collider, &place, way);
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
         relative[axis] = velocity[axis] - collider->velocity[axis] -
@@ -113,7 +115,7 @@ INLINE void add_contact(constant struct constants *c, global uint *state, uint i
                 gripping ? gripped | 1U << index : gripped & ~(1U << index);
         }
         real slide[3];
-        velocity_against(c, collider, &place, velocity, slide);
+        velocity_against(c, state, i, collider, velocity, slide);
         const real parting = dot3(slide, nearest.normal);
         const real hold = gripping ? contact.adhesion : 0.0f;
         const real push = (touching ? contact.stiffness : contact.grip_stiffness) * depth -
