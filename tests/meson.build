@@ -34,7 +34,8 @@ names = [
 ]
 foreach name : names
   program = executable(name, name + '.c', link_with: support, dependencies: [core_dependency, cmocka])
-  test(name, program, timeout: 3000)
+  # Meson's default of scribbling on freed memory can hold the drivers' compiler for many minutes.
+  test(name, program, timeout: 3000, env: {'MALLOC_PERTURB_': '0'})
 endforeach
 
 executable('scene_keys', 'scene_keys.c', dependencies: core_dependency)
