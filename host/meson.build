@@ -96,6 +96,7 @@ library_sources = files(
   'model/state.c',
   'model/toolkit.c',
   'model/track.c',
+  'pieces/advice.c',
   'pieces/copies.c',
   'pieces/displace.c',
   'pieces/fragments.c',
@@ -103,6 +104,7 @@ library_sources = files(
   'pieces/laws.c',
   'pieces/network.c',
   'pieces/parts.c',
+  'pieces/patches.c',
   'pieces/stiffness.c',
   'pieces/surfaces.c',
   'pieces/workshop.c',
@@ -138,6 +140,7 @@ library_sources = files(
   'reference/neighbors.c',
   'reference/pair.c',
   'reference/piece_contacts.c',
+  'reference/piece_patches.c',
   'reference/pieces.c',
   'reference/reference.c',
   'reference/watch.c',
@@ -253,7 +256,7 @@ core_dependency = declare_dependency(
   include_directories: includes,
   dependencies: libraries,
 )
-command_sources += embed.process('cli/self_test.yaml', 'cli/self_test_toolkit.yaml')
+command_sources += embed.process('cli/self_test.yaml', 'cli/self_test_pieces.yaml', 'cli/self_test_toolkit.yaml')
 command_sources += custom_target(
   'shipped_scenes',
   output: 'shipped_scenes.c',

@@ -363,6 +363,7 @@ static void each_mode_connects_a_row_of_cubes(void **state)
     } cases[] = {{"mode: surface_points", 2, 0.2},
                  {"mode: surface_points, search_radius: 0.31", 3, 0.2},
                  {"pieces: p/0 p/1", 1, 0.2},
+                 {"pieces: [p/1, p/2]", 1, 0.2},
                  {"mode: points", 8, 0.1},
                  {"mode: adjacent_points, search_radius: 1.01", 8, 0.1},
                  {"mode: adjacent_points, search_radius: 1.5", 24, 0.1}};

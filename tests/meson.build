@@ -25,6 +25,8 @@ names = [
   'motion',
   'neighbors',
   'pair',
+  'piece_faces',
+  'piece_limits',
   'piece_mud',
   'pieces',
   'resume',

@@ -234,10 +234,12 @@ static void a_stack_of_ten_stands_still(void **state)
                   "  position: [0, 0, 0.05], grid: [1, 1, 10], spacing: [0, 0, 0.1]}]",
                   glues[k]);
         run_for(simulation, k ? 0.3 : 2); // a loose stack rings for a while
-        double sag = 0;                   // each face has 16 grains, which bear all that is above
+        // All that is above rests on the floor by 16 grains, and on a piece by the 12 round the
+        // edge of each face.
+        double sag = 0;
         for (size_t p = 0; p < 10; p++) {
             double values[3];
-            sag += k && p ? 0 : (double)(10 - p) * G / (16 * 3e4);
+            sag += k && p ? 0 : (double)(10 - p) * G / ((p ? 24 : 16) * 3e4);
             read_row(simulation, "piece.position", p, 3, values);
             assert_near(
                 vector_distance(values, (const double[3]){0, 0, 0.05 + 0.1 * (double)p - sag}), 0,

@@ -48,6 +48,13 @@ def test_the_resolved_scene_gives_the_same_bits(tmp_path):
     assert_same_run(tmp_path / "again", tmp_path / "first")
 
 
+@pytest.mark.skipif(not FULL, reason="it compiles kernels of its own; ci/test --full runs it")
+@pytest.mark.parametrize("backend", ["cpu", "gpu"])
+def test_pieces_agree_with_euler_periodic_space_and_a_stream(backend):
+    scene = ROOT / "tests/fuzz/seeds/scene/pieces.yaml"
+    assert report("verify", scene, *BACKENDS[backend])["passed"]
+
+
 def test_the_docs_example_has_no_warnings(tmp_path):
     example = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/pieces.md").read_text(), re.S)
     (tmp_path / "slab.yaml").write_text(example[1])

@@ -113,8 +113,15 @@ static silt_status harvest(silt_simulation *simulation, size_t index, struct par
 {
     TRY(simulation_read(simulation, particles, error));
     const size_t before = particles->assembly.rig.piece_count;
-    TRY(pieces_harvest(&simulation->plan.model, index, particles, error));
-    if (particles->assembly.rig.piece_count == before) {
+    size_t endless = 0;
+    TRY(pieces_harvest(&simulation->plan.model, index, particles, &endless, error));
+    if (endless) {
+        silt_error warning;
+        error_set(&warning,
+                  "%zu of the fragments for '%s' close round the periodic box, so they stay mud",
+                  endless, simulation->plan.model.pieces.harvests[index].name);
+        simulation_warn(simulation, warning.message);
+    } else if (particles->assembly.rig.piece_count == before) {
         silt_error warning;
         error_set(&warning, "'%s' has no pieces: at step %lld no fragment is large enough",
                   simulation->plan.model.pieces.harvests[index].name, (long long)simulation->step);

@@ -3,9 +3,10 @@
 
 #include "cli/cli.h"
 
-extern const char source_self_test[], source_self_test_toolkit[];
+extern const char source_self_test[], source_self_test_pieces[], source_self_test_toolkit[];
 
-static const char *const SCENES[] = {source_self_test, source_self_test_toolkit, NULL};
+static const char *const SCENES[] = {source_self_test, source_self_test_toolkit,
+                                     source_self_test_pieces, NULL};
 
 static silt_status run_test(const struct arguments *arguments, size_t index, const char *text,
                             silt_report **report, silt_error *error)
@@ -79,7 +80,7 @@ const struct command DEVICES_COMMAND = {
     .summary = "list the OpenCL devices, and test them",
     .details =
         "Lists the OpenCL devices, with the numbers that --device takes. With --test, it verifies\n"
-        "a small scene that uses every kernel on each, and exits with 1 if any fails.",
+        "small scenes that use every kernel on each, and exits with 1 if any fails.",
     .example = "silt devices --test",
     .options = TAKES(TEST) | TAKES(KERNELS) | TAKES(JSON),
     .run = devices,

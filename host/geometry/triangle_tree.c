@@ -165,3 +165,26 @@ void triangle_tree_cross(const struct triangle_tree *hierarchy, const double poi
     if (hierarchy->count)
         cross_box(hierarchy, hierarchy->boxes, point, visit, context);
 }
+
+static void visit_box(const struct triangle_tree *hierarchy, const struct tree_box *box,
+                      const double point[3], double range, near_visitor *visit, void *context)
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (point[axis] < box->low[axis] - range || point[axis] > box->high[axis] + range)
+            return;
+    for (size_t k = 0; k < 2 && box->count == 0; k++)
+        visit_box(hierarchy, &hierarchy->boxes[box->first + k], point, range, visit, context);
+    for (size_t k = box->first; k < box->first + box->count; k++) {
+        double offset[3];
+        const double squared = triangle_nearest(&hierarchy->faces[k].triangle, point, offset);
+        if (squared < range * range)
+            visit(context, &hierarchy->faces[k], sqrt(squared));
+    }
+}
+
+void triangle_tree_within(const struct triangle_tree *hierarchy, const double point[3],
+                          double range, near_visitor *visit, void *context)
+{
+    if (hierarchy->count)
+        visit_box(hierarchy, hierarchy->boxes, point, range, visit, context);
+}

@@ -30,3 +30,9 @@ typedef void crossing_visitor(void *context, uint32_t label, int crossing);
 // Visits the faces that a ray towards +z crosses, as by triangle_crossing.
 void triangle_tree_cross(const struct triangle_tree *hierarchy, const double point[3],
                          crossing_visitor *visit, void *context);
+
+typedef void near_visitor(void *context, const struct face *face, double distance);
+
+// Visits the faces that are nearer than `range`.
+void triangle_tree_within(const struct triangle_tree *hierarchy, const double point[3],
+                          double range, near_visitor *visit, void *context);

@@ -29,12 +29,15 @@ struct constraint_state {
     double broken;                  // 1 once it has broken, even if another law has taken over
     double readings[READING_COUNT]; // once it is ignored, they stay as they were when it broke
     double anchors[2][3];           // in the world
+    // The constraint's gap and its first anchor's start, until a hard law takes hold elsewhere.
+    double gap[3];
+    double start[4];
 };
 
 // The friction spring of one contact.
 struct friction_spring {
     double grain;   // in the rig
-    double partner; // another, or -1 less the number of a collider's surface
+    double partner; // another, -1 less the number of a collider's surface, or FACES_OF_PIECE
     double stretch[3];
 };
 

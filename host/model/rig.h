@@ -40,7 +40,8 @@ struct piece {
     double largest_scale; // that it ever has, over the first
     size_t first_grain;
     size_t grain_count;
-    int harvest; // that made it, if the model's rig lacks it
+    size_t first_patch; // for its first grain, counting from 1; 0 if all its grains are round
+    int harvest;        // that made it, if the model's rig lacks it
 
     int path;      // -1 if it is active from the start, and keeps its size
     double active; // the time until which it follows the path; may be infinite
@@ -97,15 +98,24 @@ struct rig {
     size_t law_count;
     const struct constraint *constraints;
     size_t constraint_count;
-    size_t tie_count; // the particles that anchors are on
-    int rounds;       // the most that any glue has, and at least 1
+    size_t tie_count;            // the particles that anchors are on
+    int rounds;                  // the most that any glue has, and at least 1
+    const struct patch *patches; // copies share them
+    size_t patch_count;
 };
 
+// NULL if the grain, which is numbered in the rig, is round.
+static inline const struct patch *rig_patch(const struct rig *rig, size_t p, size_t grain)
+{
+    const struct piece *piece = &rig->pieces[p];
+    const size_t k = piece->first_patch + grain - piece->first_grain - 1;
+    return piece->first_patch && rig->patches[k].faces ? &rig->patches[k] : NULL;
+}
+
 // The distance that a constraint holds, or -1 if it holds the anchors as they started.
-static inline double constraint_rest(const struct constraint *constraint,
-                                     const struct constraint_law *law)
+static inline double constraint_rest(const double gap[3], const struct constraint_law *law)
 {
     return law->rest < 0 && law->holding == HOLDING_POSITION && law->condof == 3
-               ? vector_length(constraint->gap)
+               ? vector_length(gap)
                : law->rest;
 }

@@ -267,6 +267,9 @@ static silt_status add_piece(const struct placing *placing, const struct copy *c
                       name);
     const double swelling = fabs(matrix_determinant(&piece.matrix));
     piece.mass = part->mass * swelling;
+    if (!(piece.mass > 1e-60 && piece.mass < 1e60))
+        return REJECT(document_key(keys->node, "mass"), error,
+                      "the mass of '%s', %g, is out of range", name, piece.mass);
     piece.spread = matrix_carry(piece.matrix, part->spread, swelling);
     memcpy(piece.base, copy->position, sizeof piece.base);
     memcpy(piece.turn, copy->turn, sizeof piece.turn);

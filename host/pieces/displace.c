@@ -12,6 +12,7 @@ struct displacing {
     struct near_pairs *pairs;
     struct mesh_index **indices; // for each piece that a particle is near, as it is placed
     bool *removed;
+    const double *shift; // of the particles
 };
 
 static double reach_of(const struct assembly *assembly, size_t p)
@@ -55,9 +56,11 @@ static silt_status try_pair(const struct displacing *work, size_t p, size_t i, s
     double point[3];
     vector_subtract(particles_row(work->particles, FIELD_POSITION, i), assembly->pieces[p].position,
                     point);
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3; axis++) {
+        point[axis] += work->shift[axis];
         if (work->space->period[axis] > 0)
             point[axis] = remainder(point[axis], work->space->period[axis]);
+    }
     if (shape->grain_count) {
         const struct matrix matrix = assembly_matrix(assembly, p);
         const double scale = cbrt(fabs(matrix_determinant(&matrix)));
@@ -81,7 +84,7 @@ static silt_status mark(const struct displacing *work, silt_error *error)
     const struct particles *particles = work->particles;
     const size_t pieces = work->assembly->rig.piece_count;
     for (size_t p = 0; p < pieces; p++) {
-        memcpy(work->centres + 3 * p, work->assembly->pieces[p].position, 3 * sizeof(double));
+        vector_subtract(work->assembly->pieces[p].position, work->shift, work->centres + 3 * p);
         work->reach[p] = reach_of(work->assembly, p);
     }
     memcpy(work->centres + 3 * pieces, particles->values[FIELD_POSITION],
@@ -100,13 +103,13 @@ static silt_status mark(const struct displacing *work, silt_error *error)
     return SILT_OK;
 }
 
-silt_status pieces_displace(const struct assembly *assembly, const struct space *space,
-                            struct particles *particles, size_t *removed, silt_error *error)
+// Sets `inside` for each particle that overlaps a piece.
+static silt_status find_inside(const struct assembly *assembly, const struct space *space,
+                               const struct particles *particles, const double shift[3],
+                               bool *inside, silt_error *error)
 {
     const size_t pieces = assembly->rig.piece_count;
     const size_t offered = particles->count;
-    if (pieces == 0 || offered == 0)
-        return SILT_OK;
     struct near_pairs pairs = {0};
     struct displacing work = {assembly,
                               space,
@@ -115,19 +118,93 @@ silt_status pieces_displace(const struct assembly *assembly, const struct space 
                               allocate(pieces + offered, sizeof(double)),
                               &pairs,
                               allocate(pieces, sizeof(struct mesh_index *)),
-                              allocate(offered, sizeof(bool))};
-    silt_status status = work.centres && work.reach && work.indices && work.removed
-                             ? mark(&work, error)
-                             : FAIL_MEMORY(error);
-    if (status == SILT_OK)
-        status = particles_remove(particles, work.removed, error);
-    *removed += offered - particles->count;
+                              inside,
+                              shift};
+    const silt_status status = work.centres && work.reach && work.indices && work.removed
+                                   ? mark(&work, error)
+                                   : FAIL_MEMORY(error);
     for (size_t p = 0; p < pieces && work.indices; p++)
         mesh_index_free(work.indices[p]);
     near_pairs_free(&pairs);
     free(work.centres);
     free(work.reach);
     free(work.indices);
-    free(work.removed);
     return status;
+}
+
+silt_status pieces_displace(const struct assembly *assembly, const struct space *space,
+                            struct particles *particles, size_t *removed, silt_error *error)
+{
+    const size_t offered = particles->count;
+    if (assembly->rig.piece_count == 0 || offered == 0)
+        return SILT_OK;
+    bool *inside = allocate(offered, sizeof *inside);
+    silt_status status =
+        find_inside(assembly, space, particles, (const double[3]){0, 0, 0}, inside, error);
+    if (status == SILT_OK)
+        status = particles_remove(particles, inside, error);
+    *removed += offered - particles->count;
+    free(inside);
+    return status;
+}
+
+bool pieces_hold_any(const struct assembly *assembly, const struct space *space,
+                     const struct particles *particles, const double shift[3])
+{
+    if (assembly->rig.piece_count == 0 || particles->count == 0)
+        return false;
+    bool *inside = allocate(particles->count, sizeof *inside);
+    const bool any = find_inside(assembly, space, particles, shift, inside, NULL) == SILT_OK &&
+                     inside && memchr(inside, true, particles->count);
+    free(inside);
+    return any;
+}
+
+static bool swallows(const struct assembly *assembly, const struct space *space,
+                     const double *reach, size_t outer, size_t inner)
+{
+    const struct rig *rig = &assembly->rig;
+    double way[3];
+    double arm[3];
+    space_way(space, assembly->pieces[inner].position, assembly->pieces[outer].position, way);
+    if (!rig->pieces[outer].first_patch || vector_length(way) + reach[inner] > reach[outer] ||
+        (rig->pieces[outer].active > 0 && rig->pieces[inner].active > 0))
+        return false;
+    piece_arm(&assembly->pieces[inner], rig->grains[rig->pieces[inner].first_grain].place, arm);
+    for (int axis = 0; axis < 3; axis++)
+        way[axis] += arm[axis];
+    struct mesh_index *index = NULL;
+    const bool inside =
+        index_piece(assembly, outer, &index, NULL) == SILT_OK && mesh_index_inside(index, way);
+    mesh_index_free(index);
+    return inside;
+}
+
+bool pieces_find_swallowed(const struct assembly *assembly, const struct space *space,
+                           const struct bodies *bodies, size_t found[2])
+{
+    const size_t count = assembly->rig.piece_count;
+    double *centres = allocate(3 * count, sizeof *centres);
+    double *reach = allocate(count, sizeof *reach);
+    for (size_t p = 0; p < count && centres && reach; p++) {
+        memcpy(centres + 3 * p, assembly->pieces[p].position, 3 * sizeof(double));
+        reach[p] = reach_of(assembly, p);
+    }
+    struct near_pairs pairs = {0};
+    const bool listed =
+        centres && reach && near_pairs_find(&pairs, space, count, centres, reach, NULL) == SILT_OK;
+    bool any = false;
+    for (size_t p = 0; p < count && listed && !any; p++) {
+        for (size_t k = pairs.first[p]; k < pairs.first[p + 1] && !any; k++) {
+            const size_t other = pairs.other[k];
+            found[0] = reach[p] > reach[other] ? p : other;
+            found[1] = p + other - found[0];
+            any = bodies->members[p].body != bodies->members[other].body &&
+                  swallows(assembly, space, reach, found[0], found[1]);
+        }
+    }
+    near_pairs_free(&pairs);
+    free(centres);
+    free(reach);
+    return any;
 }

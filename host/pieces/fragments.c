@@ -5,35 +5,88 @@
 
 static const double LEAST_TRIM = 0.25; // of a radius
 
-static void sort_rows(const struct particles *particles, size_t least, uint32_t *sets,
-                      size_t *places, struct fragments *fragments)
+// Sets of bonded grains. Each grain is so many periods from where its bonds would have it, if its
+// parent stayed put.
+struct linkage {
+    uint32_t *parents;
+    double (*laps)[3];
+    bool *endless; // for a root: its set closes round the box
+};
+
+// It halves the way, and adds the laps along it.
+static uint32_t find_root(const struct linkage *linkage, uint32_t i, double laps[3])
+{
+    for (; linkage->parents[i] != i; i = linkage->parents[i]) {
+        const uint32_t parent = linkage->parents[i];
+        for (int axis = 0; axis < 3; axis++)
+            laps[axis] += linkage->laps[i][axis] += linkage->laps[parent][axis];
+        linkage->parents[i] = linkage->parents[parent];
+    }
+    return i;
+}
+
+static void link_bond(const struct linkage *linkage, const struct particles *particles,
+                      const struct space *space, const uint32_t rows[2])
+{
+    double laps[2][3] = {0};
+    const uint32_t roots[2] = {find_root(linkage, rows[0], laps[0]),
+                               find_root(linkage, rows[1], laps[1])};
+    const int later = roots[1] > roots[0];
+    for (int axis = 0; axis < 3; axis++) {
+        const double way = particles_row(particles, FIELD_POSITION, rows[!later])[axis] -
+                           particles_row(particles, FIELD_POSITION, rows[later])[axis];
+        const double shift = (space->period[axis] > 0 ? round(way / space->period[axis]) : 0) +
+                             laps[!later][axis] - laps[later][axis];
+        if (roots[0] == roots[1])
+            linkage->endless[roots[0]] |= shift != 0;
+        else
+            linkage->laps[roots[later]][axis] = shift;
+    }
+    linkage->parents[roots[later]] = roots[!later];
+    linkage->endless[roots[!later]] |= linkage->endless[roots[later]];
+}
+
+static void sort_rows(const struct particles *particles, const struct space *space, size_t least,
+                      const struct linkage *linkage, size_t *places, struct fragments *fragments)
 {
     for (size_t k = 0; k < particles->bond_count; k++)
-        sets_join(sets, particles->bonds[k].rows[0], particles->bonds[k].rows[1]);
+        link_bond(linkage, particles, space, particles->bonds[k].rows);
     for (uint32_t i = 0; i < particles->count; i++)
-        places[sets_find(sets, i)]++;
+        places[find_root(linkage, i, (double[3]){0})]++;
     for (uint32_t i = 0; i < particles->count; i++) { // from a size to where its next row goes
-        const size_t size = places[i];
+        const size_t size = linkage->endless[i] ? 0 : places[i];
+        fragments->endless += linkage->endless[i] && places[i] > 0;
         places[i] = size >= least ? fragments->first[fragments->count] : SIZE_MAX;
         if (size >= least)
             fragments->first[++fragments->count] = places[i] + size;
     }
-    for (uint32_t i = 0; i < particles->count; i++)
-        if (places[sets_find(sets, i)] != SIZE_MAX)
-            fragments->rows[places[sets_find(sets, i)]++] = i;
+    for (uint32_t i = 0; i < particles->count; i++) {
+        double laps[3] = {0, 0, 0};
+        const uint32_t root = find_root(linkage, i, laps);
+        if (places[root] == SIZE_MAX)
+            continue;
+        fragments->rows[places[root]++] = i;
+        for (int axis = 0; axis < 3; axis++)
+            particles_row(particles, FIELD_POSITION, i)[axis] += laps[axis] * space->period[axis];
+    }
 }
 
-silt_status fragments_find(const struct particles *particles, size_t least,
-                           struct fragments *fragments, silt_error *error)
+silt_status fragments_find(const struct particles *particles, const struct space *space,
+                           size_t least, struct fragments *fragments, silt_error *error)
 {
-    uint32_t *sets = sets_create(particles->count);
+    const struct linkage linkage = {sets_create(particles->count),
+                                    allocate(particles->count, sizeof *linkage.laps),
+                                    allocate(particles->count, sizeof *linkage.endless)};
     size_t *places = allocate(particles->count, sizeof *places);
     fragments->first = allocate(particles->count + 1, sizeof *fragments->first);
     fragments->rows = allocate(particles->count, sizeof *fragments->rows);
-    const bool made = sets && places && fragments->first && fragments->rows;
+    const bool made = linkage.parents && linkage.laps && linkage.endless && places &&
+                      fragments->first && fragments->rows;
     if (made)
-        sort_rows(particles, least, sets, places, fragments);
-    free(sets);
+        sort_rows(particles, space, least, &linkage, places, fragments);
+    free(linkage.parents);
+    free(linkage.laps);
+    free(linkage.endless);
     free(places);
     return made ? SILT_OK : FAIL_MEMORY(error);
 }
@@ -82,10 +135,8 @@ silt_status fragments_trim(const struct particles *particles, const struct space
     return status;
 }
 
-// In a periodic box, the grains are taken nearest to the fragment's first.
-void fragments_list_grains(const struct particles *particles, const struct space *space,
-                           const struct fragments *fragments, size_t index, double centre[3],
-                           struct list *grains)
+void fragments_list_grains(const struct particles *particles, const struct fragments *fragments,
+                           size_t index, double centre[3], struct list *grains)
 {
     const size_t first = grains->count;
     const double *origin =
@@ -97,11 +148,8 @@ void fragments_list_grains(const struct particles *particles, const struct space
         struct piece_grain grain = {.radius = *particles_row(particles, FIELD_RADIUS, i),
                                     .mass = *particles_row(particles, FIELD_MASS, i)};
         vector_subtract(particles_row(particles, FIELD_POSITION, i), origin, grain.place);
-        for (int axis = 0; axis < 3; axis++) {
-            if (space->period[axis] > 0)
-                grain.place[axis] = remainder(grain.place[axis], space->period[axis]);
+        for (int axis = 0; axis < 3; axis++)
             moment[axis] += grain.mass * grain.place[axis];
-        }
         mass += grain.mass;
         list_add(grains, &grain, sizeof grain);
     }
@@ -200,8 +248,8 @@ static silt_status list_rows(struct reaping *reaping, silt_error *error)
     TRY(status);
     for (size_t k = 0; k < reaping->fragments.count; k++) {
         reaping->grains.count = 0;
-        fragments_list_grains(reaping->particles, &reaping->model->space, &reaping->fragments, k,
-                              reaping->centres[k], &reaping->grains);
+        fragments_list_grains(reaping->particles, &reaping->fragments, k, reaping->centres[k],
+                              &reaping->grains);
         for (size_t grain = 0; grain < reaping->grains.count; grain++) {
             const struct harvested row = {(double)reaping->harvest, (double)(old->piece_count + k),
                                           ITEMS(reaping->grains, struct piece_grain)[grain]};
@@ -215,7 +263,8 @@ static silt_status reap(struct reaping *reaping, silt_error *error)
 {
     struct particles *particles = reaping->particles;
     struct assembly *assembly = &reaping->assembly;
-    TRY(fragments_find(particles, reaping->model->pieces.harvests[reaping->harvest].least_grains,
+    TRY(fragments_find(particles, &reaping->model->space,
+                       reaping->model->pieces.harvests[reaping->harvest].least_grains,
                        &reaping->fragments, error));
     reaping->centres = allocate(reaping->fragments.count, sizeof *reaping->centres);
     if (!reaping->centres)
@@ -248,10 +297,11 @@ static silt_status reap(struct reaping *reaping, silt_error *error)
 }
 
 silt_status pieces_harvest(const struct model *model, size_t harvest, struct particles *particles,
-                           silt_error *error)
+                           size_t *endless, silt_error *error)
 {
     struct reaping reaping = {model, harvest, particles};
     const silt_status status = reap(&reaping, error);
+    *endless = reaping.fragments.endless;
     free(reaping.fragments.first);
     free(reaping.fragments.rows);
     free(reaping.rows.items);

@@ -1,6 +1,5 @@
 // Lines the pieces with grains. Copies of one shape share a lining, unless they distort it.
 #include "base/parallel.h"
-#include "geometry/lining.h"
 #include "geometry/shape.h"
 #include "pieces/internal.h"
 
@@ -17,6 +16,8 @@ struct job {
     double radius;
     double ball;
     struct lining lining;
+    struct patch *patches; // NULL for a ball or a fragment
+    size_t first_patch;    // as a piece has it
     silt_status status;
     silt_error error;
 };
@@ -43,8 +44,7 @@ static double likeness(const struct matrix *matrix, const struct matrix *base)
     return factor;
 }
 
-// The mean radius of the grains that will have a pair force, or infinity.
-static double mud_radius(const struct workshop *workshop)
+double grains_mud_radius(const struct workshop *workshop)
 {
     const struct material *materials = workshop->scene->materials.items;
     double radius = INFINITY;
@@ -80,7 +80,7 @@ static silt_status choose_radii(const struct workshop *workshop, double (*sums)[
         sums[origins[p].entry][0] += parts[origins[p].part].area * area_factor(&matrix);
         sums[origins[p].entry][1]++;
     }
-    double most = MOST_OVER_MUD * mud_radius(workshop);
+    double most = MOST_OVER_MUD * grains_mud_radius(workshop);
     for (size_t entry = 0; entry < workshop->scene->pieces.count; entry++)
         if (sums[entry][0] > 0)
             most = fmin(most,
@@ -93,6 +93,10 @@ static silt_status choose_radii(const struct workshop *workshop, double (*sums)[
         keys->grain_radius =
             given_or(keys->grain_radius,
                      fmin(sqrt(sums[entry][0] / sums[entry][1] / AREA_PER_RADIUS), most));
+        if (keys->grain_radius > 1e3 * sqrt(sums[entry][0]))
+            return REJECT(document_key(keys->node, "grain_radius"), error,
+                          "grains of radius %g would be far larger than the piece",
+                          keys->grain_radius);
         count += sums[entry][0] / (3 * keys->grain_radius * keys->grain_radius);
         if (count > MOST_GRAINS)
             return REJECT(document_key(keys->node, "grain_radius"), error,
@@ -140,7 +144,10 @@ static silt_status line(const struct mesh *shape, struct job *job, struct mesh *
     TRY(mesh_append(mesh, shape, &job->error));
     const struct matrix matrix = job->matrix;
     mesh_transform(mesh, matrix.at, (const double[3]){0, 0, 0});
-    return lining_create(mesh, job->radius, LEAST_SHARE * job->radius, &job->lining, &job->error);
+    TRY(lining_create(mesh, job->radius, LEAST_SHARE * job->radius, &job->lining, &job->error));
+    job->patches = allocate(job->lining.count, sizeof *job->patches);
+    return job->patches ? patches_find(mesh, &job->lining, job->patches, &job->error)
+                        : FAIL_MEMORY(&job->error);
 }
 
 static void do_job(void *context, size_t index)
@@ -221,12 +228,18 @@ static silt_status line_all(struct workshop *workshop, struct lining_work *work,
         list_add(&workshop->normals, (const double[3]){0, 0, 0}, 3 * sizeof(double));
     for (size_t p = 0; p < workshop->pieces.count; p++) {
         struct piece *piece = ITEMS(workshop->pieces, struct piece) + p;
-        const struct job *job = ITEMS(work->jobs, struct job) + work->piece_jobs[p];
+        struct job *job = ITEMS(work->jobs, struct job) + work->piece_jobs[p];
         if (job->status != SILT_OK) {
             document_complain(ITEMS(workshop->origins, struct provenance_of_piece)[p].node, error,
                               "'%s': %s", piece->name, job->error.message);
             return job->status;
         }
+        if (job->patches && !job->first_patch) {
+            job->first_patch = workshop->patches.count + 1;
+            for (size_t k = 0; k < job->lining.count; k++)
+                list_add(&workshop->patches, &job->patches[k], sizeof *job->patches);
+        }
+        piece->first_patch = job->first_patch;
         piece->first_grain = workshop->grains.count;
         if (job->lining.count)
             add_lining(workshop, piece, job);
@@ -234,7 +247,9 @@ static silt_status line_all(struct workshop *workshop, struct lining_work *work,
             add_fragment_grains(workshop, piece);
         piece->grain_count = workshop->grains.count - piece->first_grain;
     }
-    return workshop->grains.failed || workshop->normals.failed ? FAIL_MEMORY(error) : SILT_OK;
+    return workshop->grains.failed || workshop->normals.failed || workshop->patches.failed
+               ? FAIL_MEMORY(error)
+               : SILT_OK;
 }
 
 silt_status grains_line_pieces(struct workshop *workshop, silt_error *error)
@@ -249,8 +264,10 @@ silt_status grains_line_pieces(struct workshop *workshop, silt_error *error)
                              : FAIL_MEMORY(error);
     if (status == SILT_OK)
         status = line_all(workshop, &work, error);
-    for (size_t k = 0; k < work.jobs.count; k++)
+    for (size_t k = 0; k < work.jobs.count; k++) {
         lining_free(&ITEMS(work.jobs, struct job)[k].lining);
+        free(ITEMS(work.jobs, struct job)[k].patches);
+    }
     free(work.jobs.items);
     free(work.piece_jobs);
     free(work.part_jobs);

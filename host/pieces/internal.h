@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/list.h"
+#include "geometry/lining.h"
 #include "model/bodies.h"
 #include "model/harvested.h"
 #include "pieces/pieces.h"
@@ -32,8 +33,17 @@ struct burden {
     double glued;   // of the body that has its number
     double pieces;  // in that body
     double reach;
+    double low[3]; // the bounds of the centres of all that is joined, at the first of them
+    double high[3];
+    double moment;    // the most that their mass can have about one of them
     double springing; // the sums over its springs: a squared frequency, and a rate
     double damping;
+};
+
+// The steps per unit time that an entry's contacts need.
+struct entry_rate {
+    size_t entry;
+    double rate;
 };
 
 #define ITEMS(list, type) ((type *)(list).items)
@@ -48,13 +58,15 @@ struct workshop {
     struct list origins; // of struct provenance_of_piece
     struct list grains;
     struct list normals; // three doubles for each grain, along its piece's axes
+    struct list patches;
     struct list paths;
     struct list harvests;
     struct list laws;
     struct list constraints;
     size_t tie_count;
     struct burden *burdens;
-    double touching_rate;
+    struct entry_rate fastest;
+    struct entry_rate slowest; // of those that need any
 };
 
 static inline struct piece_keys *workshop_entry(const struct workshop *workshop, size_t entry)
@@ -75,25 +87,33 @@ struct matrix copies_entry_matrix(const struct piece_keys *keys);
 // grains.c: lines every piece.
 silt_status grains_line_pieces(struct workshop *workshop, silt_error *error);
 
+// The mean radius of the grains that will have a pair force, or infinity.
+double grains_mud_radius(const struct workshop *workshop);
+
+// patches.c: fills in one for each grain.
+silt_status patches_find(const struct mesh *mesh, const struct lining *lining,
+                         struct patch *patches, silt_error *error);
+
 // fragments.c
 // Those with at least so many grains, in order of their first rows.
 struct fragments {
     size_t count;
     size_t *first; // among the rows, with one more at the end
     uint32_t *rows;
+    size_t endless; // how many are left out because they close round a periodic box
 };
 
-// Free its arrays even if this fails.
-silt_status fragments_find(const struct particles *particles, size_t least,
-                           struct fragments *fragments, silt_error *error);
+// It moves their grains by whole periods, so that each is in one part. Free its arrays even if this
+// fails.
+silt_status fragments_find(const struct particles *particles, const struct space *space,
+                           size_t least, struct fragments *fragments, silt_error *error);
 // Shrinks the grains that overlap another fragment's. Soft mud bears that, but hard pieces would
 // leap apart.
 silt_status fragments_trim(const struct particles *particles, const struct space *space,
                            const struct fragments *fragments, silt_error *error);
 // Adds a fragment's grains, about their centre of mass, to a list of struct piece_grain.
-void fragments_list_grains(const struct particles *particles, const struct space *space,
-                           const struct fragments *fragments, size_t index, double centre[3],
-                           struct list *grains);
+void fragments_list_grains(const struct particles *particles, const struct fragments *fragments,
+                           size_t index, double centre[3], struct list *grains);
 
 // laws.c: adds a law for each entry of the constraints.
 silt_status laws_compile(struct workshop *workshop, silt_error *error);
@@ -109,4 +129,16 @@ void pieces_convert_restitution(struct description *scene);
 
 // stiffness.c
 silt_status pieces_find_burdens(struct plan *plan, const struct bodies *bodies, silt_error *error);
-void pieces_advise(const struct description *scene, const struct plan *plan);
+// Beyond it, contacts that need this rate are softened too much.
+double pieces_longest_step(double rate);
+
+// displace.c. Both say no if memory runs out.
+// Whether any of the particles, once shifted, overlaps a piece.
+bool pieces_hold_any(const struct assembly *assembly, const struct space *space,
+                     const struct particles *particles, const double shift[3]);
+// Finds a piece that is wholly inside one of another body, and gives the outer and then the inner.
+bool pieces_find_swallowed(const struct assembly *assembly, const struct space *space,
+                           const struct bodies *bodies, size_t found[2]);
+
+// advice.c
+void pieces_advise(const struct workshop *workshop);

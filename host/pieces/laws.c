@@ -37,10 +37,29 @@ static silt_status check_law(const tree *node, int type, const struct law_keys *
     return SILT_OK;
 }
 
+// Not for an entry with `each`, whose constraints may give what it lacks.
+static void warn_of_idle_keys(const struct workshop *workshop, const tree *node,
+                              const struct law_keys *keys)
+{
+    if (tree_find(node, "each"))
+        return;
+    if (tree_find(node, "condir") && !tree_find(node, "condof") && keys->condof == 3)
+        document_warn(
+            workshop->plan->warnings, tree_find(node, "condir"),
+            "this has no effect unless 'condof' is 1 or 2: all three directions are held");
+    const tree *limit =
+        tree_find(node, keys->holds == HOLDING_POSITION ? "break_torque" : "break_force");
+    if (limit && keys->holds != HOLDING_ALL)
+        document_warn(workshop->plan->warnings, limit,
+                      "this can never be passed, since the constraint holds only `%s`",
+                      keys->holds == HOLDING_POSITION ? "position" : "rotation");
+}
+
 static silt_status add_law(struct workshop *workshop, const tree *node, int type,
                            const struct law_keys *keys, silt_error *error)
 {
     TRY(check_law(node, type, keys, error));
+    warn_of_idle_keys(workshop, node, keys);
     struct constraint_law law = {
         .kind = type,
         .holding = type == CONSTRAINT_GLUE ? HOLDING_ALL : keys->holds,

@@ -1,6 +1,7 @@
 // Ties constraints to their anchors, and connects neighbouring pieces.
 #include "geometry/connect.h"
 #include "pieces/internal.h"
+#include "scene/schema.h"
 
 static const double SEARCH_RADII = 3;
 static const double ADJACENT_REACH = 1.25;
@@ -266,14 +267,12 @@ struct search {
     struct connections found;
 };
 
-static silt_status choose(const struct network *network, const struct connect_keys *keys,
-                          bool *chosen, silt_error *error)
+static silt_status choose(const struct network *network, const tree *names, bool *chosen,
+                          silt_error *error)
 {
     const struct workshop *workshop = network->workshop;
     const struct provenance_of_piece *origins = workshop->origins.items;
-    for (size_t p = 0; p < workshop->pieces.count; p++)
-        chosen[p] = !keys->pieces;
-    for (const char *word = keys->pieces; word && *(word += strspn(word, " "));) {
+    for (const char *word = names->text; *(word += strspn(word, " "));) {
         const size_t length = strcspn(word, " ");
         bool any = false;
         for (size_t p = 0; p < workshop->pieces.count; p++)
@@ -282,8 +281,7 @@ static silt_status choose(const struct network *network, const struct connect_ke
                 any = chosen[p] = true;
         if (!any) {
             const char *name = shelf_print(workshop->plan->shelf, "%.*s", (int)length, word);
-            return name ? refuse_piece(network, document_key(keys->node, "pieces"), name, error)
-                        : FAIL_MEMORY(error);
+            return name ? refuse_piece(network, names, name, error) : FAIL_MEMORY(error);
         }
         word += length;
     }
@@ -294,7 +292,9 @@ static silt_status search_pieces(const struct network *network, struct connect_k
                                  struct search *search, silt_error *error)
 {
     struct workshop *workshop = network->workshop;
-    TRY(choose(network, keys, search->chosen, error));
+    memset(search->chosen, !keys->pieces, workshop->pieces.count * sizeof(bool));
+    for (size_t k = 0; k < value_count(keys->pieces); k++)
+        TRY(choose(network, value_item(keys->pieces, k), search->chosen, error));
     size_t count = 0;
     double largest = 0;
     for (size_t p = 0; p < workshop->pieces.count; p++) {
@@ -335,7 +335,10 @@ static silt_status search_pieces(const struct network *network, struct connect_k
     if (workshop->constraints.count == before)
         document_warn(workshop->plan->warnings, keys->node,
                       "no two of these pieces are near enough to connect; try a larger "
-                      "'search_radius'");
+                      "'search_radius'%s",
+                      vector_length(workshop->plan->model.space.period) > 0
+                          ? ". Constraints do not reach across a periodic face"
+                          : "");
     return SILT_OK;
 }
 

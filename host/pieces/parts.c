@@ -116,6 +116,14 @@ static silt_status add_cells(struct workshop *workshop, size_t entry, const stru
         const struct mass mass = mesh_mass_of_parts(&voronoi.parts[k].mesh);
         status = add_part(workshop, &voronoi.parts[k].mesh, part_of_mass(&mass), error);
     }
+    size_t used = 0;
+    for (size_t k = 0; k < voronoi.part_count; k++)
+        used += k == 0 || voronoi.parts[k].site != voronoi.parts[k - 1].site;
+    if (status == SILT_OK && used < keys->sites.count)
+        document_warn(workshop->plan->warnings, document_key(keys->node, "sites"),
+                      "only %zu of these %zu give a piece: the others repeat one, or are too far "
+                      "outside the shape",
+                      used, keys->sites.count);
     voronoi_free(&voronoi);
     return status;
 }
@@ -144,11 +152,11 @@ static silt_status add_solid(struct workshop *workshop, size_t entry, struct mes
 }
 
 static void add_fragment(struct workshop *workshop, const struct particles *particles,
-                         const struct space *space, const struct fragments *fragments, size_t index)
+                         const struct fragments *fragments, size_t index)
 {
     struct part part = {(uint32_t)workshop->shapes.count};
     struct piece_shape shape = {.first_grain = workshop->grains.count};
-    fragments_list_grains(particles, space, fragments, index, part.centroid, &workshop->grains);
+    fragments_list_grains(particles, fragments, index, part.centroid, &workshop->grains);
     shape.grain_count = workshop->grains.count - shape.first_grain;
     piece_weigh_grains(ITEMS(workshop->grains, struct piece_grain) + shape.first_grain,
                        shape.grain_count, &part.mass, &part.spread);
@@ -171,7 +179,15 @@ static silt_status add_fragments(struct workshop *workshop, struct piece_keys *k
         return status;
     }
     keys->frame = import.frame;
-    TRY(fragments_find(particles, (size_t)keys->least_grains, fragments, error));
+    TRY(fragments_find(particles, &import.box, (size_t)keys->least_grains, fragments, error));
+    if (fragments->endless && fragments->count == 0)
+        return REJECT(
+            node, error,
+            "its mud closes round the periodic box, so it has no ends and cannot be a piece");
+    if (fragments->endless)
+        document_warn(workshop->plan->warnings, node,
+                      "%zu of its fragments close round the periodic box, and are left out",
+                      fragments->endless);
     if (fragments->count == 0)
         return REJECT(node, error, "it has no fragment of %.0f or more bonded grains",
                       keys->least_grains);
@@ -179,7 +195,7 @@ static silt_status add_fragments(struct workshop *workshop, struct piece_keys *k
         return REJECT(node, error, "it lacks the grains' radius or mass; see output.fields");
     TRY(fragments_trim(particles, &import.box, fragments, error));
     for (size_t k = 0; k < fragments->count; k++)
-        add_fragment(workshop, particles, &import.box, fragments, k);
+        add_fragment(workshop, particles, fragments, k);
     return SILT_OK;
 }
 

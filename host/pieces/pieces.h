@@ -17,7 +17,7 @@ void pieces_stiffen(struct description *scene, struct plan *plan, struct extreme
 double pieces_rate(const struct description *scene, const struct plan *plan,
                    const struct extremes *most);
 // Starts those that have keyframes, once the time step is known.
-void pieces_launch(const struct description *scene, struct plan *plan);
+void pieces_launch(struct plan *plan);
 
 // What the first two stages share.
 void workshop_free(struct workshop *workshop);
@@ -29,5 +29,6 @@ silt_status pieces_displace(const struct assembly *assembly, const struct space 
                             struct particles *particles, size_t *removed, silt_error *error);
 
 // Turns the fragments of set mud into pieces, which keep their momentum and angular momentum.
+// It counts those that stay mud because they close round a periodic box.
 silt_status pieces_harvest(const struct model *model, size_t harvest, struct particles *particles,
-                           silt_error *error);
+                           size_t *endless, silt_error *error);

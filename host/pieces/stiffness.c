@@ -13,7 +13,24 @@ static const double TOUCHING_PHASE = 0.4;
 static const double SPRING_PHASE = 0.2;
 // What a hard constraint may give, in radians or in shares of a piece's size.
 static const double GIVE_TO_WEIGHT = 2e-3;
+static const double GIVE_TO_MOMENT = 5e-3;
 static const double GIVE_TO_JERK = 0.05;
+
+// Contacts are sized for a piece at its largest, and softened while it is smaller.
+static double full_scale(const struct piece *piece)
+{
+    return fmax(piece->largest_scale, 1);
+}
+
+static void bound_centre(struct burden *burden, const double centre[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        burden->low[axis] =
+            burden->joined > 0 ? fmin(burden->low[axis], centre[axis]) : centre[axis];
+        burden->high[axis] =
+            burden->joined > 0 ? fmax(burden->high[axis], centre[axis]) : centre[axis];
+    }
+}
 
 silt_status pieces_find_burdens(struct plan *plan, const struct bodies *bodies, silt_error *error)
 {
@@ -33,7 +50,8 @@ silt_status pieces_find_burdens(struct plan *plan, const struct bodies *bodies, 
             sets_join(sets, (uint32_t)a, (uint32_t)b);
     }
     for (uint32_t p = 0; p < rig->piece_count; p++) {
-        const double mass = rig->pieces[p].mass * pow(fmax(rig->pieces[p].largest_scale, 1), 3);
+        const double mass = rig->pieces[p].mass * pow(full_scale(&rig->pieces[p]), 3);
+        bound_centre(&burdens[sets_find(sets, p)], bodies->carriers[p].position);
         burdens[sets_find(sets, p)].joined += mass;
         burdens[bodies->members[p].body].glued += mass;
         burdens[bodies->members[p].body].pieces++;
@@ -45,7 +63,9 @@ silt_status pieces_find_burdens(struct plan *plan, const struct bodies *bodies, 
     }
     for (uint32_t p = 0; p < rig->piece_count; p++) {
         const size_t body = bodies->members[p].body;
-        burdens[p].joined = burdens[sets_find(sets, p)].joined;
+        const struct burden *set = &burdens[sets_find(sets, p)];
+        burdens[p].joined = set->joined;
+        burdens[p].moment = set->joined * vector_distance(set->low, set->high) / 2;
         if (bodies->carriers[body].active) // the larger it is, the more grains take a hit
             burdens[p].hitting = burdens[body].glued / sqrt(burdens[body].pieces);
     }
@@ -182,11 +202,12 @@ void pieces_stiffen(struct description *scene, struct plan *plan, struct extreme
         least_radius = fmin(least_radius, radius);
         idle = fmax(idle, piece->mass * pow(frames_per_time(&scene->time), 2) / (2 * radius));
         if (isfinite(piece->active))
-            modulus =
-                fmax(modulus, needed_modulus(model, plan->workshop->burdens[p].hitting,
-                                             (double)piece->grain_count,
-                                             piece->grain_count > 1 ? fmax(radius, usual) : radius,
-                                             squared_speed));
+            modulus = fmax(
+                modulus, needed_modulus(model, plan->workshop->burdens[p].hitting,
+                                        (double)piece->grain_count,
+                                        full_scale(piece) *
+                                            (piece->grain_count > 1 ? fmax(radius, usual) : radius),
+                                        squared_speed));
     }
     if (model->pieces.harvest_count) {
         const struct coating grain = setting_grain(plan);
@@ -236,8 +257,8 @@ static double entry_rate(const struct plan *plan, size_t entry, size_t *next)
     for (; *next < rig->piece_count && origins[*next].entry == entry; ++*next) {
         const struct piece *piece = &rig->pieces[*next];
         for (size_t k = 0; k < piece->grain_count && isfinite(piece->active); k++, count++) {
-            sums.radius += rig->grains[piece->first_grain + k].radius;
-            sums.mass += rig->grains[piece->first_grain + k].mass;
+            sums.radius += rig->grains[piece->first_grain + k].radius * full_scale(piece);
+            sums.mass += rig->grains[piece->first_grain + k].mass * pow(full_scale(piece), 3);
         }
     }
     if (given(keys->at)) {
@@ -282,7 +303,7 @@ static void yieldings(const struct plan *plan, const struct constraint *constrai
         return;
     const struct piece_state state = smallest_state(rig, &rig->pieces[p]);
     double arm[3] = {0, 0, 0};
-    if (end == 1 && constraint_rest(constraint, &rig->laws[constraint->law]) < 0)
+    if (end == 1 && constraint_rest(constraint->gap, &rig->laws[constraint->law]) < 0)
         turn_vector_back(anchor->start, constraint->gap, arm);
     for (int axis = 0; axis < 3; axis++)
         arm[axis] += state.scale[axis] * anchor->offset[axis];
@@ -321,6 +342,10 @@ static double constraints_rate(const struct plan *plan, double squared_speed)
                      rig->pieces[carrier].mass * squared_speed / pow(GIVE_TO_JERK * size, 2));
             rate = fmax(rate, sqrt(2 * stiffness * fmax(moving, turning * pow(burden->reach, 2)) /
                                    HARD_STIFFNESS));
+            // Those that hold `all` count twice.
+            if (law->holding == HOLDING_ALL)
+                rate = fmax(rate, sqrt(8 * burden->moment * gravity / GIVE_TO_MOMENT * turning /
+                                       HARD_STIFFNESS));
         }
     }
     return rate;
@@ -331,27 +356,18 @@ double pieces_rate(const struct description *scene, const struct plan *plan,
 {
     if (!plan->model.needs.pieces)
         return 0;
-    double touching = 0;
-    for (size_t entry = 0, next = 0; entry < scene->pieces.count; entry++)
-        touching = fmax(touching, entry_rate(plan, entry, &next));
-    plan->workshop->touching_rate = touching;
-    return fmax(touching, constraints_rate(plan, most->squared_speed));
+    struct workshop *workshop = plan->workshop;
+    for (size_t entry = 0, next = 0; entry < scene->pieces.count; entry++) {
+        const struct entry_rate own = {entry, entry_rate(plan, entry, &next)};
+        if (own.rate > workshop->fastest.rate)
+            workshop->fastest = own;
+        if (own.rate > 0 && (workshop->slowest.rate == 0 || own.rate < workshop->slowest.rate))
+            workshop->slowest = own;
+    }
+    return fmax(workshop->fastest.rate, constraints_rate(plan, most->squared_speed));
 }
 
-void pieces_advise(const struct description *scene, const struct plan *plan)
+double pieces_longest_step(double rate)
 {
-    const struct model *model = &plan->model;
-    const double rate = plan->workshop->touching_rate;
-    const bool touches = model->obstacle_count || model->pieces.rig.piece_count != 1;
-    if (touches && model->dt * rate > 2 * MOST_TOUCHING_PHASE / TOUCHING_PHASE)
-        document_warn(plan->warnings, document_key(scene->time.node, "dt"),
-                      "this step is too long for pieces to be hard, and they may sink into things; "
-                      "use `dt: auto`, or at most %.3g",
-                      1 / rate);
-    for (size_t entry = 0; entry < scene->pieces.count; entry++) {
-        const struct piece_keys *keys = workshop_entry(plan->workshop, entry);
-        if (keys->at > (double)model->schedule.steps * model->dt * (1 + 1e-12))
-            document_warn(plan->warnings, document_key(keys->node, "at"),
-                          "the run ends before this");
-    }
+    return 2 * MOST_TOUCHING_PHASE / TOUCHING_PHASE / rate;
 }

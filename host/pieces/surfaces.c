@@ -50,15 +50,55 @@ static struct coating usual_mud(const struct plan *plan)
     return usual;
 }
 
+static void warn_of_ghosts(const struct description *scene, const struct plan *plan)
+{
+    FOR_PARTICLES (plan) {
+        const struct substance *substance = grain_substance(&plan->model, particles, i);
+        if (substance->strength_dry > 0 || substance->strength_wet > 0 ||
+            grain_is_of_piece(particles, i) || grain_tie(particles, i) >= 0)
+            continue;
+        const struct material *material =
+            (const struct material *)scene->materials.items + (substance - plan->model.substances);
+        document_warn(plan->warnings, document_key(scene->node, "emitters"),
+                      "particles of '%s' have no pair force, so they pass through pieces; give it "
+                      "a 'cohesion'",
+                      material_name(material));
+        return;
+    }
+}
+
+// Over the sum of two radii, how far the smallest grain is from the coarsest lining's grains when
+// it lies on the face between four of them.
+static double patch_range(const struct plan *plan)
+{
+    const struct rig *rig = &plan->model.pieces.rig;
+    const struct provenance_of_piece *origins = plan->workshop->origins.items;
+    double smallest = INFINITY;
+    double coarsest = 0;
+    for (size_t p = 0; p < rig->piece_count; p++) {
+        const struct piece_keys *keys = workshop_entry(plan->workshop, origins[p].entry);
+        const bool cut = given(keys->cells) || keys->sites.count; // its slivers are not worth it
+        const double radius =
+            fmax(rig->grains[rig->pieces[p].first_grain].radius, cut ? keys->grain_radius : 0);
+        smallest = fmin(smallest, radius);
+        coarsest = rig->pieces[p].first_patch ? fmax(coarsest, radius) : coarsest;
+    }
+    if (plan->model.pieces.harvest_count)
+        smallest = 0;
+    return coarsest > 0 ? 1.01 * sqrt(1 + 2 * pow(coarsest / (coarsest + smallest), 2)) : 1;
+}
+
 silt_status pieces_coat(const struct description *scene, struct plan *plan, silt_error *error)
 {
     struct model *model = &plan->model;
     if (!model->needs.pieces)
         return SILT_OK;
+    warn_of_ghosts(scene, plan);
     const struct coating mud = usual_mud(plan);
     model->pieces.paired = mud.epsilon > 0 || model->needs.bonds || model->needs.soaking;
     if (!model->pieces.paired)
         model->list_range = 1;
+    model->list_range = fmax(model->list_range, patch_range(plan));
     for (size_t entry = 0; entry < scene->pieces.count; entry++) {
         const struct piece_keys *keys = workshop_entry(plan->workshop, entry);
         const struct material *material =

@@ -8,10 +8,10 @@ void workshop_free(struct workshop *workshop)
 {
     if (!workshop)
         return;
-    struct list *const lists[] = {&workshop->parts,   &workshop->shapes,     &workshop->pieces,
-                                  &workshop->states,  &workshop->origins,    &workshop->grains,
-                                  &workshop->normals, &workshop->paths,      &workshop->harvests,
-                                  &workshop->laws,    &workshop->constraints};
+    struct list *const lists[] = {&workshop->parts,   &workshop->shapes,      &workshop->pieces,
+                                  &workshop->states,  &workshop->origins,     &workshop->grains,
+                                  &workshop->normals, &workshop->paths,       &workshop->harvests,
+                                  &workshop->laws,    &workshop->constraints, &workshop->patches};
     for (size_t k = 0; k < LENGTH(lists); k++)
         free(lists[k]->items);
     free(workshop->burdens);
@@ -27,7 +27,8 @@ struct assembly workshop_assembly(const struct workshop *workshop)
          workshop->pieces.count, workshop->grains.items, workshop->grains.count,
          workshop->paths.items, workshop->paths.count, workshop->scene->joints.count,
          workshop->laws.items, workshop->laws.count, workshop->constraints.items,
-         workshop->constraints.count, workshop->tie_count, 1},
+         workshop->constraints.count, workshop->tie_count, 1, workshop->patches.items,
+         workshop->patches.count},
         .pieces = workshop->states.items};
 }
 
@@ -152,7 +153,7 @@ static silt_status finish_rig(struct workshop *workshop, silt_error *error)
     if (!shelve(plan, &workshop->shapes) || !shelve(plan, &workshop->pieces) ||
         !shelve(plan, &workshop->grains) || !shelve(plan, &workshop->paths) ||
         !shelve(plan, &workshop->laws) || !shelve(plan, &workshop->constraints) ||
-        !shelve(plan, &workshop->harvests))
+        !shelve(plan, &workshop->harvests) || !shelve(plan, &workshop->patches))
         return FAIL_MEMORY(error);
     for (size_t k = 0; k < rig->law_count; k++) {
         pieces->glued |= rig->laws[k].kind == CONSTRAINT_GLUE;
@@ -166,8 +167,13 @@ static silt_status finish_rig(struct workshop *workshop, silt_error *error)
     TRY(assembly_create(rig, NULL, assembly, error));
     for (size_t p = 0; p < rig->piece_count; p++)
         assembly->pieces[p] = ITEMS(workshop->states, struct piece_state)[p];
-    for (size_t k = 0; k < rig->constraint_count; k++)
-        assembly->constraints[k].law = rig->constraints[k].law;
+    for (size_t k = 0; k < rig->constraint_count; k++) {
+        const struct constraint *constraint = &rig->constraints[k];
+        struct constraint_state *state = &assembly->constraints[k];
+        state->law = constraint->law;
+        memcpy(state->gap, constraint->gap, sizeof state->gap);
+        memcpy(state->start, constraint->anchors[0].start, sizeof state->start);
+    }
     return SILT_OK;
 }
 
@@ -216,6 +222,12 @@ static silt_status warn_of_overlaps(const struct workshop *workshop, const struc
             return SILT_OK;
         }
     }
+    size_t found[2];
+    if (pieces_find_swallowed(&particles->assembly, &workshop->plan->model.space, bodies, found))
+        document_warn(workshop->plan->warnings,
+                      ITEMS(workshop->origins, struct provenance_of_piece)[found[1]].node,
+                      "'%s' starts inside '%s', which is hollow to it", pieces[found[1]].name,
+                      pieces[found[0]].name);
     return SILT_OK;
 }
 
@@ -260,7 +272,7 @@ silt_status pieces_emit(struct description *scene, struct plan *plan, silt_error
     return check_start(workshop, error);
 }
 
-void pieces_launch(const struct description *scene, struct plan *plan)
+void pieces_launch(struct plan *plan)
 {
     const struct particles *particles = &plan->batches->particles;
     const struct rig *rig = &particles->assembly.rig;
@@ -283,7 +295,7 @@ void pieces_launch(const struct description *scene, struct plan *plan)
     }
     if (plan->workshop) {
         pieces_place_grains(&particles->assembly, particles);
-        pieces_advise(scene, plan);
+        pieces_advise(plan->workshop);
     }
     workshop_free(plan->workshop);
     plan->workshop = NULL;

@@ -26,6 +26,14 @@ static void widen(double *to, const float *from, size_t count, double unit)
         to[k] = from[k] * unit;
 }
 
+// What the device has left alone comes back without its rounding.
+static void widen_if_changed(double *to, const float *from, const double *first, size_t count,
+                             double unit)
+{
+    for (size_t k = 0; k < count; k++)
+        to[k] = from[k] == (float)(first[k] / unit) ? first[k] : from[k] * unit;
+}
+
 static void narrow_tensor(float to[6], const struct matrix *from, double unit)
 {
     for (int k = 0; k < 3; k++) {
@@ -41,7 +49,13 @@ static void fix_position(const struct pipeline *pipeline, int64_t to[3], const d
             (from[axis] - pipeline->model->space.origin[axis]) / pipeline->units.tile[axis], 32));
 }
 
-// Returns the size of them all.
+enum {
+    PATCH_UNITS = sizeof(struct patch) / TABLE_UNIT
+};
+_Static_assert(sizeof(struct patch) % TABLE_UNIT == 0, "grains count patches in whole units");
+_Static_assert(FACES_OF_PIECE(0) < -MOST_OBSTACLES, "a spring's partner must be one thing");
+
+// Returns the size of them all, and of the patches that follow them.
 static size_t lay_out(const struct rig *rig, bool glued, uint32_t starts[TABLE_COUNT])
 {
     const size_t sum = sizeof(uint32_t[2 * SUM_WORDS]);
@@ -62,7 +76,7 @@ static size_t lay_out(const struct rig *rig, bool glued, uint32_t starts[TABLE_C
         starts[name] = (uint32_t)units;
         units += divide_up(sizes[name], TABLE_UNIT);
     }
-    return units * TABLE_UNIT;
+    return (units + rig->patch_count * PATCH_UNITS) * TABLE_UNIT;
 }
 
 double pieces_device_bytes(const struct model *model)
@@ -92,6 +106,24 @@ static void write_grains(const struct pipeline *pipeline, const struct assembly 
                                        (2 * grain + 1) * SPRINGS_A_GRAIN + grains[grain].fresh++;
         spring->partner = (int32_t)assembly->springs[k].partner;
         narrow(spring->stretch, assembly->springs[k].stretch, 3, length);
+    }
+}
+
+static void write_patches(const struct pipeline *pipeline, size_t end, char *tables)
+{
+    const struct rig *rig = &pipeline->pieces.rig;
+    const size_t start = end / TABLE_UNIT - rig->patch_count * PATCH_UNITS;
+    if (rig->patch_count)
+        memcpy(tables + start * TABLE_UNIT, rig->patches, rig->patch_count * sizeof *rig->patches);
+    for (size_t p = 0; p < rig->piece_count; p++) {
+        const struct piece *piece = &rig->pieces[p];
+        for (size_t k = piece->first_grain; k < piece->first_grain + piece->grain_count; k++) {
+            const struct patch *patch = rig_patch(rig, p, k);
+            struct device_grain *grain = TABLE(struct device_grain, TABLE_GRAINS) + k;
+            grain->patch =
+                patch ? (uint32_t)(start + (size_t)(patch - rig->patches) * PATCH_UNITS) : 0;
+            grain->inner = patch && patch->inner;
+        }
     }
 }
 
@@ -222,13 +254,13 @@ static void write_constraint(const struct pipeline *pipeline, const struct const
     for (int end = 0; end < 2; end++) {
         const struct constraint_anchor *anchor = &constraint->anchors[end];
         record->carriers[end] = (uint32_t)rig_carrier(&pipeline->pieces.rig, anchor);
-        narrow(record->starts[end], anchor->start, 4, 1);
+        narrow(record->starts[end], end ? anchor->start : state->start, 4, 1);
         if (anchor->kind == ANCHOR_WORLD)
             fix_position(pipeline, record->world, anchor->offset);
         else
             narrow(record->offsets[end], anchor->offset, 3, UNIT(1, 0, 0));
     }
-    narrow(record->gap, constraint->gap, 3, UNIT(1, 0, 0));
+    narrow(record->gap, state->gap, 3, UNIT(1, 0, 0));
     record->law = (int32_t)state->law;
     record->broken = state->broken != 0;
     for (int k = 0; k < READING_COUNT; k++)
@@ -254,6 +286,7 @@ static silt_status upload(struct pipeline *pipeline, const struct assembly *asse
     char *tables = NULL;
     TRY(buffer_map_zeroed(pipeline->device, buffer, (void **)&tables, error));
     write_grains(pipeline, assembly, tables);
+    write_patches(pipeline, size, tables);
     write_carriers(pipeline, bodies, step, tables);
     for (size_t k = 0; k < rig->law_count; k++)
         write_law(pipeline, &rig->laws[k], TABLE(struct device_constraint_law, TABLE_LAWS) + k);
@@ -361,6 +394,10 @@ static silt_status read_tables(const struct pipeline *pipeline, const char *tabl
             TABLE(const struct device_constraint, TABLE_CONSTRAINTS) + k;
         assembly->constraints[k].law = record->law;
         assembly->constraints[k].broken = record->broken;
+        const struct constraint *first = &rig->constraints[k];
+        widen_if_changed(assembly->constraints[k].gap, record->gap, first->gap, 3, UNIT(1, 0, 0));
+        widen_if_changed(assembly->constraints[k].start, record->starts[0], first->anchors[0].start,
+                         4, 1);
         for (int reading = 0; reading < READING_COUNT; reading++)
             assembly->constraints[k].readings[reading] =
                 record->readings[reading] * units_scale(&pipeline->units, READING_UNITS[reading]);

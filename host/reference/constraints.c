@@ -16,14 +16,15 @@ struct pull {
     double torque[3];
 };
 
-static struct end end_of(const struct reference *reference, const struct constraint_anchor *anchor)
+static struct end end_of(const struct reference *reference, const struct constraint_anchor *anchor,
+                         const double start[4])
 {
     struct end end = {rig_carrier(&reference->state.assembly.rig, anchor)};
     end.state = &reference->pieces->bodies.carriers[end.carrier];
     piece_arm(end.state, anchor->offset, end.point);
     for (int axis = 0; axis < 3; axis++)
         end.point[axis] += end.state->position[axis];
-    turn_between(anchor->start, end.state->orient, end.turned);
+    turn_between(start, end.state->orient, end.turned);
     return end;
 }
 
@@ -65,7 +66,7 @@ static void keep_held(int condof, const double direction[3], double v[3])
         v[axis] = condof == 2 ? v[axis] - along * direction[axis] : along * direction[axis];
 }
 
-static void hold_position(const struct reference *reference, const struct constraint *constraint,
+static void hold_position(const struct reference *reference, const struct constraint_state *state,
                           const struct constraint_law *law, const struct end ends[2],
                           double force[3])
 {
@@ -82,9 +83,9 @@ static void hold_position(const struct reference *reference, const struct constr
     vector_subtract(rates[0], rates[1], rates[0]);
     keep_held(law->condof, direction, rates[0]);
 
-    const double rest = constraint_rest(constraint, law);
+    const double rest = constraint_rest(state->gap, law);
     double gap[3];
-    turn_vector(ends[1].turned, constraint->gap, gap);
+    turn_vector(ends[1].turned, state->gap, gap);
     if (rest < 0)
         vector_subtract(error, gap, error);
     keep_held(law->condof, direction, error);
@@ -153,13 +154,31 @@ static bool is_gone(const struct reference *reference, const struct constraint_a
     return anchor->kind == ANCHOR_PARTICLE && reference->pieces->tie_rows[anchor->tie] == SIZE_MAX;
 }
 
+// From now on the anchors are held as they are, where a hard law would fling them back.
+static void take_hold(const struct constraint_law *law, const struct end ends[2],
+                      struct constraint_state *state)
+{
+    vector_subtract(ends[0].point, ends[1].point, state->gap);
+    turn_vector_back(ends[1].turned, state->gap, state->gap);
+    const double *turned = ends[1].turned;
+    if (law->holding != HOLDING_POSITION)
+        turn_compose((const double[4]){-turned[0], -turned[1], -turned[2], turned[3]},
+                     ends[0].state->orient, state->start);
+}
+
+static bool yields_at_all(const struct reference *reference, const struct end *end)
+{
+    return end->state->active || end->carrier > rig_world(&reference->state.assembly.rig);
+}
+
 static void evaluate(struct reference *reference, const struct constraint *constraint,
                      struct constraint_state *state, double elapsed)
 {
     const struct constraint_law *laws = reference->state.assembly.rig.laws;
     const struct constraint_law *law = &laws[(int)state->law];
-    const struct end ends[2] = {end_of(reference, &constraint->anchors[0]),
-                                end_of(reference, &constraint->anchors[1])};
+    const struct end ends[2] = {
+        end_of(reference, &constraint->anchors[0], state->start),
+        end_of(reference, &constraint->anchors[1], constraint->anchors[1].start)};
     double relative[4];
     double angle[3];
     turn_between(ends[1].turned, ends[0].turned, relative);
@@ -167,7 +186,7 @@ static void evaluate(struct reference *reference, const struct constraint *const
     struct pull pull = {0};
     const bool pulls = law->kind != CONSTRAINT_GLUE && law->condof > 0;
     if (pulls && law->holding != HOLDING_ROTATION)
-        hold_position(reference, constraint, law, ends, pull.force);
+        hold_position(reference, state, law, ends, pull.force);
     if (pulls && law->holding != HOLDING_POSITION)
         hold_rotation(reference, law, ends, relative, pull.torque);
 
@@ -182,6 +201,10 @@ static void evaluate(struct reference *reference, const struct constraint *const
     bool breaks = false;
     for (int k = 0; k < READING_COUNT; k++)
         breaks |= readings[k] > law->limits[k];
+    const int coming = breaks ? law->next : (int)state->law;
+    if (coming >= 0 && laws[coming].kind == CONSTRAINT_HARD &&
+        (breaks || !(yields_at_all(reference, &ends[0]) || yields_at_all(reference, &ends[1]))))
+        take_hold(&laws[coming], ends, state);
     if (!breaks) {
         apply(reference, ends, &pull);
         return;

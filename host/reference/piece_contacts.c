@@ -9,7 +9,7 @@ struct touch {
     int collider;
     double depth;
     double normal[3]; // toward the grain
-    double way[3];    // to it, from the collider's origin
+    double way[3];    // to it from the collider's origin, or how far the other slid in its patch
 };
 
 static size_t piece_of(const struct reference *reference, size_t row)
@@ -58,38 +58,96 @@ static void touch_collider(struct reference *reference, int index, const struct 
     }
 }
 
-// The smaller grain keeps the spring, since it has room for fewer partners round it.
-static void touch_pair(struct reference *reference, size_t i, size_t j)
+static const struct patch *patch_at(const struct reference *reference, size_t row)
 {
+    return rig_patch(&reference->state.assembly.rig, piece_of(reference, row),
+                     (size_t)number_of(reference, row));
+}
+
+// Whether it is for the first to find their contact. Of two round grains the smaller does, since it
+// has room for fewer partners round it.
+static bool feels(const struct reference *reference, size_t i, size_t j)
+{
+    const struct patch *patch = patch_at(reference, i);
+    if (patch || patch_at(reference, j))
+        return patch_at(reference, j) && !(patch && patch->inner);
     const struct piece_grain *grains = reference->state.assembly.rig.grains;
     const float own = (float)grains[(size_t)number_of(reference, i)].radius;
     const float other = (float)grains[(size_t)number_of(reference, j)].radius;
-    const bool keeps =
-        own != other ? own < other : number_of(reference, i) < number_of(reference, j);
-    struct touch touch = {keeps ? i : j, keeps ? j : i, -1};
-    space_separation(&reference->model->space, reference->grains[touch.row].position,
-                     reference->grains[touch.other].position, touch.normal);
+    return own != other ? own < other : number_of(reference, i) < number_of(reference, j);
+}
+
+static void touch_pair(const struct reference *reference, size_t i, size_t j, struct list *found)
+{
+    struct touch touch = {i, j, -1};
+    space_separation(&reference->model->space, reference->grains[i].position,
+                     reference->grains[j].position, touch.normal);
     const double touching = reference->grains[i].radius + reference->grains[j].radius;
+    if (vector_length(touch.normal) >=
+            touching * fmin(reference->model->list_range, MOST_PATCH_RANGE) ||
+        !feels(reference, i, j))
+        return;
+    const struct patch *patch = patch_at(reference, j);
+    if (patch &&
+        !patch_slide_toward(patch, &reference->pieces->bodies.carriers[piece_of(reference, j)],
+                            reference->grains[j].radius, touch.normal, touch.way))
+        return;
+    vector_subtract(touch.normal, touch.way, touch.normal);
     const double distance = vector_length(touch.normal);
     touch.depth = touching - distance;
     if (!(touch.depth > LEAST_DEPTH * touching) || distance == 0)
         return;
     vector_normalize(touch.normal);
-    add_touch(reference, &touch);
+    list_add(found, &touch, sizeof touch);
 }
 
-static void touch_pieces(struct reference *reference)
+// By grain, and then the deepest first.
+static int compare_touches(const void *first, const void *second)
+{
+    const struct touch *a = first;
+    const struct touch *b = second;
+    if (a->row != b->row)
+        return COMPARE(a->row, b->row);
+    return a->depth != b->depth ? COMPARE(b->depth, a->depth) : COMPARE(a->other, b->other);
+}
+
+// Of the patches of one piece that face one way, only the deepest counts.
+static void keep_deepest(struct reference *reference, const struct touch *found, size_t count)
+{
+    const struct touch *kept[MOST_PARTNERS];
+    size_t kept_count = 0;
+    for (const struct touch *touch = found; touch < found + count; touch++) {
+        kept_count = kept_count && kept[0]->row == touch->row ? kept_count : 0;
+        bool counts = kept_count < MOST_PARTNERS;
+        for (size_t k = 0; k < kept_count && patch_at(reference, touch->other); k++)
+            counts &= !patch_at(reference, kept[k]->other) ||
+                      piece_of(reference, kept[k]->other) != piece_of(reference, touch->other) ||
+                      vector_dot(kept[k]->normal, touch->normal) <= SAME_FACING;
+        if (counts)
+            add_touch(reference, kept[kept_count++] = touch);
+    }
+}
+
+static bool touch_pieces(struct reference *reference)
 {
     const struct particles *state = &reference->state;
+    struct list found = {0};
     for (size_t i = 0; i < state->count; i++) {
         for (size_t k = reference->pairs.first[i];
              k < reference->pairs.first[i + 1] && grain_is_of_piece(state, i); k++) {
             const size_t j = reference->pairs.other[k];
             if (grain_is_of_piece(state, j) && body_of(reference, i) != body_of(reference, j) &&
-                (is_active(reference, i) || is_active(reference, j)))
-                touch_pair(reference, i, j);
+                (is_active(reference, i) || is_active(reference, j))) {
+                touch_pair(reference, i, j, &found);
+                touch_pair(reference, j, i, &found);
+            }
         }
     }
+    list_sort(&found, sizeof(struct touch), compare_touches);
+    if (found.count)
+        keep_deepest(reference, found.items, found.count);
+    free(found.items);
+    return !found.failed;
 }
 
 static void limit(double v[3], double longest)
@@ -142,26 +200,35 @@ static struct contact law_of(const struct reference *reference, const struct tou
     return law;
 }
 
-// From a piece's centre to a point that is `along` the normal from one of its grains.
-static void arm_to(const struct reference *reference, size_t row, const double normal[3],
-                   double along, double arm[3], double velocity[3])
+// From a piece's centre to a point that is `along` the normal from where one of its grains has
+// slid.
+static void arm_to(const struct reference *reference, size_t row, const double slid[3],
+                   const double normal[3], double along, double arm[3], double velocity[3])
 {
     const struct piece_state *piece = &reference->pieces->bodies.carriers[piece_of(reference, row)];
     for (int axis = 0; axis < 3; axis++)
         arm[axis] = particles_row(&reference->state, FIELD_POSITION, row)[axis] -
-                    piece->position[axis] + along * normal[axis];
+                    piece->position[axis] + slid[axis] + along * normal[axis];
     piece_velocity_at(piece, arm, velocity);
 }
 
 static struct friction_spring recall(const struct reference *reference, const struct touch *touch)
 {
-    const struct friction_spring slack = {number_of(reference, touch->row),
-                                          touch->collider < 0 ? number_of(reference, touch->other)
-                                                              : -1 - touch->collider};
+    struct friction_spring slack = {number_of(reference, touch->row), -1 - touch->collider};
+    if (touch->collider < 0)
+        slack.partner = patch_at(reference, touch->other)
+                            ? FACES_OF_PIECE((double)piece_of(reference, touch->other))
+                            : number_of(reference, touch->other);
     const struct kept_springs *kept = &reference->pieces->old_springs[(size_t)slack.grain];
-    for (int k = 0; k < kept->count; k++)
-        if (kept->springs[k].partner == slack.partner)
-            return kept->springs[k];
+    double least = INFINITY; // in a hollow, one piece has several: this one's lies flattest
+    for (const struct friction_spring *spring = kept->springs; spring < kept->springs + kept->count;
+         spring++) {
+        const double lifted = fabs(vector_dot(spring->stretch, touch->normal));
+        if (spring->partner == slack.partner && lifted < least) {
+            slack = *spring;
+            least = lifted;
+        }
+    }
     return slack;
 }
 
@@ -175,9 +242,9 @@ static void press(struct reference *reference, const struct touch *touch, const 
     double arms[2][3];
     double slide[3];
     double passing[3];
-    arm_to(reference, touch->row, normal, -inward, arms[0], slide);
+    arm_to(reference, touch->row, (const double[3]){0, 0, 0}, normal, -inward, arms[0], slide);
     if (paired) {
-        arm_to(reference, touch->other, normal,
+        arm_to(reference, touch->other, touch->way, normal,
                reference->grains[touch->other].radius - touch->depth / 2, arms[1], passing);
     } else {
         for (int axis = 0; axis < 3; axis++)
@@ -231,7 +298,8 @@ silt_status piece_contacts_add(struct reference *reference, double elapsed, silt
         poses[index] = model_pose(reference->model, index, reference->step);
         touch_collider(reference, index, &poses[index]);
     }
-    touch_pieces(reference);
+    if (!touch_pieces(reference))
+        return FAIL_MEMORY(error);
     for (size_t k = 0; k < pieces->touches.count; k++)
         press(reference, (const struct touch *)pieces->touches.items + k, poses, elapsed);
     return pieces->touches.failed ? FAIL_MEMORY(error) : SILT_OK;

@@ -90,6 +90,62 @@ static void gather_grains(struct reference *reference)
     }
 }
 
+// The loose grain that is nearest to a piece's, over the sum of their radii.
+struct nearest_mud {
+    double ratio; // 0 if there is none
+    size_t row;
+};
+
+static void find_nearest_mud(const struct reference *reference, struct nearest_mud *nearest)
+{
+    const struct particles *state = &reference->state;
+    const struct grain *grains = reference->grains;
+    for (size_t i = 0; i < state->count; i++) {
+        for (size_t k = reference->pairs.first[i]; k < reference->pairs.first[i + 1]; k++) {
+            const size_t j = reference->pairs.other[k];
+            const bool own = grain_is_of_piece(state, i);
+            if (own == grain_is_of_piece(state, j))
+                continue;
+            struct nearest_mud *best = &nearest[own ? i : j];
+            const double ratio =
+                space_distance(&reference->model->space, grains[i].position, grains[j].position) /
+                (grains[i].radius + grains[j].radius);
+            if (ratio < (best->ratio > 0 ? best->ratio : HITTING_RANGE) && ratio > 0)
+                *best = (struct nearest_mud){ratio, own ? j : i};
+        }
+    }
+}
+
+// The part of each grain's force that points away from the nearest mud, unless that rests on it.
+static silt_status add_hits_by_mud(struct reference *reference, silt_error *error)
+{
+    const struct model *model = reference->model;
+    const struct particles *state = &reference->state;
+    struct nearest_mud *nearest = allocate(state->count, sizeof *nearest);
+    if (!nearest)
+        return FAIL_MEMORY(error);
+    find_nearest_mud(reference, nearest);
+    for (size_t i = 0; i < state->count; i++) {
+        if (nearest[i].ratio == 0)
+            continue;
+        double normal[3];
+        double passing[3];
+        space_separation(&model->space, reference->grains[i].position,
+                         reference->grains[nearest[i].row].position, normal);
+        vector_normalize(normal);
+        vector_subtract(particles_row(state, FIELD_VELOCITY, i),
+                        particles_row(state, FIELD_VELOCITY, nearest[i].row), passing);
+        const double push =
+            vector_dot(particles_row(state, FIELD_FORCE, i), normal) -
+            *particles_row(state, FIELD_MASS, i) * vector_dot(model->gravity, normal);
+        if (fabs(vector_dot(passing, normal)) >= model->pieces.resting_speed)
+            reference->pieces->loads[(size_t)*particles_row(state, FIELD_PIECE, i)].hit +=
+                fmax(push, 0);
+    }
+    free(nearest);
+    return SILT_OK;
+}
+
 static void gather_bodies(struct reference *reference)
 {
     const struct rig *rig = &reference->state.assembly.rig;
@@ -127,6 +183,8 @@ silt_status pieces_evaluate(struct reference *reference, double elapsed, silt_er
     memset(pieces->loads, 0, carriers * sizeof *pieces->loads);
     memset(pieces->body_loads, 0, carriers * sizeof *pieces->body_loads);
     gather_grains(reference);
+    if (reference->model->pieces.glued && reference->model->pieces.paired)
+        TRY(add_hits_by_mud(reference, error));
     constraints_add(reference, elapsed);
     TRY(piece_contacts_add(reference, elapsed, error));
     if (elapsed > 0 && reference->model->pieces.glued)

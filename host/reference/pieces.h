@@ -41,6 +41,11 @@ static inline void load_add(struct load *load, const double arm[3], const double
     }
 }
 
+// piece_patches.c: slides a grain within its patch, as near as it can get to a point. Both are from
+// its centre, in the world's axes. False if the point is behind its faces.
+bool patch_slide_toward(const struct patch *patch, const struct piece_state *piece, double radius,
+                        const double point[3], double slid[3]);
+
 // piece_contacts.c. Here and below, `elapsed` is the time since the last evaluation.
 silt_status piece_contacts_add(struct reference *reference, double elapsed, silt_error *error);
 

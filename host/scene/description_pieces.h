@@ -81,7 +81,7 @@ struct anchor_keys {
 
 struct connect_keys {
     const tree *node;
-    const char *pieces;
+    const tree *pieces;
     int mode;
     double search_radius;
     double max_search_points;

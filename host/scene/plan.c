@@ -116,7 +116,7 @@ static silt_status compile(const silt_scene *source, struct description *scene, 
     TRY(streams_compile(scene, plan, error));
     advice_give(scene, plan);
     prepare_watch(scene, plan, safe_step);
-    pieces_launch(scene, plan);
+    pieces_launch(plan);
 
     struct text text = {0};
     schema_write(&SCENE_BLOCK, scene, &text);

@@ -50,7 +50,7 @@ static const struct key PIECE_KEYS[] = {
         "little larger than those of any mud. A sphere's own radius makes it one smooth grain.", POSITIVE, .only = SOLIDS},
     {KEY(position, KEY_VECTOR_TRACK), "Where the shape's origin is."},
     {KEY(rotate, KEY_VECTOR_TRACK), "Degrees about x, then y, then z."},
-    {KEY(scale, KEY_TRACK), "Multiplies its size. Its keyframes go on once it is active.", POSITIVE},
+    {KEY(scale, KEY_TRACK), "Multiplies its size. Its keyframes go on once it is active, and then scale each cell about its own centre.", POSITIVE},
     {KEY(stretch, KEY_VECTOR_TRACK), "The same, for each of its axes.", POSITIVE},
     {KEY(matrix, KEY_POINTS), "Three rows, which turn, scale and shear the shape before all else."},
     {KEY(velocity, KEY_VECTOR), "What it starts with, if it is active from the start."},
@@ -94,7 +94,7 @@ static const struct block ANCHOR_BLOCK = {"anchor", sizeof(struct OWNER), ANCHOR
 
 #define OWNER connect_keys
 static const struct key CONNECT_KEYS[] = {
-    {KEY(pieces, KEY_NAME), "Names of pieces or of their entries, with spaces between. By default, all."},
+    {KEY(pieces, KEY_NAMES), "Names of pieces or of their entries, in a list or with spaces between. By default, all."},
     {KEY(mode, KEY_CHOICE), "How [neighbours are connected](pieces.md#connecting-neighbours).", "surface_points",
         NAMES("points", "surface_points", "adjacent_points")},
     {KEY(search_radius, KEY_NUMBER), "A length, by default 3 times the largest grain radius. For `adjacent_points`, a factor on "

@@ -34,9 +34,32 @@ enum reading {
 };
 
 enum {
-    MOST_ROUNDS = 8,    // of glue's propagation
-    SPRINGS_A_GRAIN = 6 // the contacts whose friction springs one grain remembers
+    MOST_ROUNDS = 8,     // of glue's propagation
+    SPRINGS_A_GRAIN = 6, // the contacts whose friction springs one grain remembers
+    MOST_PARTNERS = 8,   // the contacts with other pieces that one grain finds
+    PATCH_PLANES = 4
 };
+
+// The part of a piece's faces that one grain stands for: all that the grain would sweep if it slid
+// as far as `reach`, within some planes. Lengths are in its radii.
+struct patch {
+    float planes[PATCH_PLANES][4]; // an outward normal, and how far the grain may go along it
+    int count;
+    int faces; // the first planes, which it touches; 0 if it is just round
+    float reach;
+    int inner; // it is in the midst of a face, so whatever touches it finds the contact
+};
+
+#define PATCH_REACH 1.5f
+#define PATCH_SLACK 1e-4f // for the rounding of the planes
+// Over the sum of two radii: from a grain of a box to a point on the face between four of them.
+#define MOST_PATCH_RANGE 1.75f
+// The cosine above which two of a grain's contacts with one piece are the same.
+#define SAME_FACING 0.5f
+// What a friction spring calls its partner, if that is a piece's faces. Colliders come before.
+#define FACES_OF_PIECE(piece) (-33 - (piece))
+// Over the sum of two radii: mud that is any farther does not hit.
+#define HITTING_RANGE 1.25f
 
 // The field `piece_grain` holds this of a tied particle's number, and this of that gives it back.
 #define TIE_OF_GRAIN(number) (-2 - (number))

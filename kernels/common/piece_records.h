@@ -26,10 +26,13 @@ struct device_grain {
     float place[3];
     float radius;
     float mass;
+    uint32_t patch;     // where it is, after the tables and counted as they are; 0 if it is round
+    uint32_t inner;     // as its patch is
     uint32_t colliders; // a bit for each that it touches
-    uint32_t touches;   // those, and the grains of other bodies
-    uint32_t kept;      // how many springs it had at the last evaluation
-    uint32_t fresh;     // and has after this one
+    uint32_t partner_count;
+    uint32_t kept;                    // how many springs it had at the last evaluation
+    uint32_t fresh;                   // and has after this one
+    uint32_t partners[MOST_PARTNERS]; // the slots of the grains that it has found contacts with
 };
 
 // Each grain has SPRINGS_A_GRAIN that are kept, and then as many that are fresh.

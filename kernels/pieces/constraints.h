@@ -149,6 +149,17 @@ INLINE void break_constraint(constant struct constants *c, global uint4 *pieces,
     put3(constraint->torques[1], (float3)0);
 }
 
+// From now on the anchors are held as they are, where a hard law would fling them back.
+INLINE void take_hold(constant struct constants *c, global uint4 *pieces,
+                      global const struct device_constraint_law *law, const struct anchors *anchors,
+                      global struct device_constraint *constraint)
+{
+    const float4 back = undone(anchors->second_turn);
+    put3(constraint->gap, turned(back, anchors->apart));
+    if (law->holding != HOLDING_POSITION)
+        put4(constraint->starts[0], composed(back, get4(CARRIERS[anchors->first].orient)));
+}
+
 INLINE void hold(constant struct constants *c, global uint4 *pieces,
                  global struct device_constraint *constraint, bool closing)
 {
@@ -186,6 +197,11 @@ INLINE void hold(constant struct constants *c, global uint4 *pieces,
     bool breaks = false;
     for (int k = 0; k < READING_COUNT; k++)
         breaks |= readings[k] > law->limits[k];
+    const int coming = breaks ? law->next : constraint->law;
+    const bool yields =
+        first->active || second->active || anchors.first > WORLD || anchors.second > WORLD;
+    if (coming >= 0 && LAWS[coming].kind == CONSTRAINT_HARD && (breaks || !yields))
+        take_hold(c, pieces, LAWS + coming, &anchors, constraint);
     if (breaks)
         break_constraint(c, pieces, constraint, law->next);
 }

@@ -1,70 +1,20 @@
 // Contact of pieces with each other and with colliders. One kernel finds and counts the contacts,
 // since a body's share its mass between them to find their damping. The other presses.
 //
-// Both grains of a contact work it out alike, from the friction spring that the smaller one keeps.
+// The grain that finds a contact works it out for both pieces, and keeps its friction spring.
 #pragma once
 
 #include "forces/colliders.h"
-#include "neighbors/rows.h"
 #include "pieces/sums.h"
+#include "pieces/touching.h"
 
-#define PIECE_OF(i) ((int)FIELD(FIELD_PIECE, 0)[i])
-#define NUMBER_OF(i) ((int)FIELD(FIELD_PIECE_GRAIN, 0)[i])
-#define RADIUS_OF(i) (FLOAT_FIELD(FIELD_RADIUS, 0)[i])
 #define KEPT_SPRINGS(grain)                                                                        \
     (PIECE_TABLE(struct device_spring, TABLE_SPRINGS) + (size_t)(grain) * (2 * SPRINGS_A_GRAIN))
 #define FRESH_SPRINGS(grain) (KEPT_SPRINGS(grain) + SPRINGS_A_GRAIN)
+#define VELOCITY_OF(i)                                                                             \
+    ((float3)(FLOAT_FIELD(FIELD_VELOCITY, 0)[i], FLOAT_FIELD(FIELD_VELOCITY, 1)[i],                \
+              FLOAT_FIELD(FIELD_VELOCITY, 2)[i]))
 #define COLLIDER(index) (&colliders[moment_of(control) * c->colliders_per_moment + (index)])
-
-#if CPU_FAMILY
-#define LANES_OF(chosen) lane_bits(chosen)
-#else
-#define LANES_OF(chosen) ((uint)(chosen))
-#endif
-
-// A bit for each of a bundle of neighbours that is of another piece, and may touch.
-INLINE uint near_lanes(constant struct constants *c, global uint *state, global const uint4 *sites,
-                       global const uint *neighbors, uint i, int piece)
-{
-    const whole others = as_whole(gather(FLOAT_FIELD(FIELD_PIECE, 0), BITS_AT(neighbors, 0)));
-    const mask foreign = (others != piece) & (others >= 0);
-    if (!any_lane(foreign))
-        return 0;
-    const uint4 own = sites[i];
-    bits other[4];
-    gather_records(sites, neighbors, other);
-    const real delta[3] = {c->quantum[0] * to_real(as_whole(own.x - other[0])),
-                           c->quantum[1] * to_real(as_whole(own.y - other[1])),
-                           c->quantum[2] * to_real(as_whole(own.z - other[2]))};
-    const real touching = (as_float(own.w) + as_real(other[3])) / c->sigma_scale;
-    return LANES_OF(foreign & (dot3(delta, delta) < touching * touching));
-}
-
-struct touch {
-    float depth; // 0 if they do not touch
-    float3 normal;
-};
-
-// The normal points to the first.
-INLINE struct touch touch_between(constant struct constants *c, global uint *state,
-                                  global const uint4 *sites, global uint4 *pieces, uint i, uint j)
-{
-    struct touch touch = {0, (float3)0};
-    global const struct carrier *own = CARRIERS + PIECE_OF(i);
-    global const struct carrier *other = CARRIERS + PIECE_OF(j);
-    if (own->body == other->body || !(own->active | other->active))
-        return touch;
-    const int4 quanta = as_int4(sites[i] - sites[j]);
-    const float3 delta = (float3)(c->quantum[0] * (float)quanta.x, c->quantum[1] * (float)quanta.y,
-                                  c->quantum[2] * (float)quanta.z);
-    const float distance = size_of(delta);
-    const float touching = RADIUS_OF(i) + RADIUS_OF(j);
-    if (touching - distance > LEAST_DEPTH * touching && distance > 0) {
-        touch.depth = touching - distance;
-        touch.normal = delta / distance;
-    }
-    return touch;
-}
 
 // For a bundle, a bit for each collider that it touches.
 INLINE bits colliders_touched(constant struct constants *c, global const struct control *control,
@@ -111,17 +61,12 @@ INLINE void count_touches(constant struct constants *c, global uint *state,
 {
     const int piece = PIECE_OF(i);
     touched = touched && CARRIERS[piece].active ? touched : 0;
-    uint touches = 0;
+    const uint partner_count = find_partners(c, state, sites, pieces, neighbors, count, i);
+    uint touches = partner_count;
     for (uint left = touched; left; left &= left - 1)
         touches++;
-    for (uint k = 0; k < count; k += LANES, neighbors += ENTRY_STRIDE) {
-        const uint near = near_lanes(c, state, sites, neighbors, i, piece);
-        for (uint lane = 0; near >> lane; lane++)
-            if (near >> lane & 1)
-                touches += touch_between(c, state, sites, pieces, i, neighbors[lane]).depth > 0;
-    }
     global struct device_grain *grain = GRAINS + NUMBER_OF(i);
-    if (!(touches | grain->touches | grain->kept | grain->fresh))
+    if (!(touches | grain->partner_count | grain->colliders | grain->kept | grain->fresh))
         return;
     for (uint k = 0; k < grain->fresh; k++) {
         global struct device_spring *kept = KEPT_SPRINGS(NUMBER_OF(i)) + k;
@@ -131,7 +76,7 @@ INLINE void count_touches(constant struct constants *c, global uint *state,
     grain->kept = grain->fresh;
     grain->fresh = 0;
     grain->colliders = touched;
-    grain->touches = touches;
+    grain->partner_count = partner_count;
     if (touches)
         atomic_add(&BODIES[CARRIERS[piece].body].touches, touches);
 }
@@ -204,11 +149,9 @@ INLINE float bearable(constant struct constants *c, global uint4 *pieces, int pi
                : stiffness;
 }
 
-// `arm` is the grain's own, and `keeps` tells whether it is the one that the contact was set up
-// for.
-INLINE void press(constant struct constants *c, global uint4 *pieces,
-                  const struct pressing *contact, float elapsed, bool keeps, float3 arm,
-                  struct grain_load *load)
+// Returns what acts on the grain that keeps the spring, at the end of its arm.
+INLINE struct grain_load press(constant struct constants *c, global uint4 *pieces,
+                               const struct pressing *contact, float elapsed, float3 arm)
 {
     const float3 normal = contact->normal;
     const float damping =
@@ -221,22 +164,44 @@ INLINE void press(constant struct constants *c, global uint4 *pieces,
 
     global struct device_grain *grain = GRAINS + contact->grain;
     float3 stretch = 0;
-    for (uint k = 0; k < grain->kept; k++)
-        if (KEPT_SPRINGS(contact->grain)[k].partner == contact->partner)
-            stretch = get3(KEPT_SPRINGS(contact->grain)[k].stretch);
+    float least = FLT_MAX; // in a hollow, one piece has several: this one's lies flattest
+    for (uint k = 0; k < grain->kept; k++) {
+        global const struct device_spring *spring = KEPT_SPRINGS(contact->grain) + k;
+        const float lifted = inner(get3(spring->stretch), normal);
+        if (spring->partner == contact->partner && greater(lifted, -lifted) < least) {
+            stretch = get3(spring->stretch);
+            least = greater(lifted, -lifted);
+        }
+    }
     stretch = capped(stretch + slide * elapsed - inner(stretch, normal) * normal,
                      contact->friction * push / contact->stiffness);
     const float3 force = push * normal - capped(contact->stiffness * stretch + damping * slide,
                                                 contact->friction * push);
 
-    load->force += keeps ? force : -force;
-    load->torque += outer(arm, keeps ? force : -force);
-    load->hit += greater(parting, -parting) >= c->pieces.resting_speed ? push : 0;
-    if (keeps && grain->fresh < SPRINGS_A_GRAIN) {
+    if (grain->fresh < SPRINGS_A_GRAIN) {
         global struct device_spring *fresh = FRESH_SPRINGS(contact->grain) + grain->fresh++;
         fresh->partner = contact->partner;
         put3(fresh->stretch, stretch);
     }
+    const struct grain_load load = {
+        force, outer(arm, force), greater(parting, -parting) >= c->pieces.resting_speed ? push : 0};
+    return load;
+}
+
+INLINE void add_load(struct grain_load *sum, struct grain_load load)
+{
+    sum->force += load.force;
+    sum->torque += load.torque;
+    sum->hit += load.hit;
+}
+
+INLINE void load_piece(constant struct constants *c, global uint4 *pieces, int piece,
+                       struct grain_load load)
+{
+    add_three(LOADS_OF(piece), load.force);
+    add_three(SUM_AT(LOADS_OF(piece), 3), load.torque);
+    add_exactly(SUM_AT(LOADS_OF(piece), 6), c->pieces.glued ? load.hit : 0);
+    CARRIERS[piece].loaded = 1;
 }
 
 INLINE float3 grain_arm(constant struct constants *c, global uint *state, global uint4 *pieces,
@@ -246,13 +211,8 @@ INLINE float3 grain_arm(constant struct constants *c, global uint *state, global
 }
 
 INLINE void press_pair(constant struct constants *c, global uint *state, global const uint4 *sites,
-                       global uint4 *pieces, uint i, uint j, float elapsed, struct grain_load *load)
+                       global uint4 *pieces, uint a, uint b, float elapsed, struct grain_load *load)
 {
-    const float own_size = GRAINS[NUMBER_OF(i)].radius;
-    const float other_size = GRAINS[NUMBER_OF(j)].radius;
-    const bool keeps = own_size != other_size ? own_size < other_size : NUMBER_OF(i) < NUMBER_OF(j);
-    const uint a = keeps ? i : j;
-    const uint b = keeps ? j : i;
     const struct touch touch = touch_between(c, state, sites, pieces, a, b);
     if (touch.depth == 0)
         return;
@@ -260,8 +220,8 @@ INLINE void press_pair(constant struct constants *c, global uint *state, global 
     global const struct device_piece *second = PIECES + PIECE_OF(b);
     const float3 first_arm =
         grain_arm(c, state, pieces, a) - (RADIUS_OF(a) - touch.depth / 2) * touch.normal;
-    const float3 second_arm =
-        grain_arm(c, state, pieces, b) + (RADIUS_OF(b) - touch.depth / 2) * touch.normal;
+    const float3 second_arm = grain_arm(c, state, pieces, b) + touch.slid +
+                              (RADIUS_OF(b) - touch.depth / 2) * touch.normal;
     const struct pressing contact = {
         touch.depth,
         touch.normal,
@@ -276,8 +236,11 @@ INLINE void press_pair(constant struct constants *c, global uint *state, global 
         lesser(first->friction, second->friction),
         crowding_of(c, pieces, PIECE_OF(a)) + crowding_of(c, pieces, PIECE_OF(b)),
         NUMBER_OF(a),
-        NUMBER_OF(b)};
-    press(c, pieces, &contact, elapsed, keeps, keeps ? first_arm : second_arm, load);
+        GRAINS[NUMBER_OF(b)].patch ? FACES_OF_PIECE(PIECE_OF(b)) : NUMBER_OF(b)};
+    const struct grain_load own = press(c, pieces, &contact, elapsed, first_arm);
+    const struct grain_load other = {-own.force, outer(own.force, second_arm), own.hit};
+    add_load(load, own);
+    load_piece(c, pieces, PIECE_OF(b), other);
 }
 
 #define FIRST_LANES(v) ((float3)(first_lane((v)[0]), first_lane((v)[1]), first_lane((v)[2])))
@@ -318,7 +281,7 @@ INLINE void press_collider(constant struct constants *c, global uint *state, glo
         crowding_of(c, pieces, piece),
         NUMBER_OF(i),
         -1 - (int)index};
-    press(c, pieces, &contact, elapsed, true, arm, load);
+    add_load(load, press(c, pieces, &contact, elapsed, arm));
 }
 
 INLINE void pull_tie(constant struct constants *c, global uint *state, global uint4 *pieces, uint i)
@@ -327,6 +290,32 @@ INLINE void pull_tie(constant struct constants *c, global uint *state, global ui
     for (int axis = 0; axis < 3; axis++)
         FLOAT_FIELD(FIELD_FORCE, axis)
     [i] += (*end % 2 ? -1.0f : 1.0f) * CONSTRAINTS[*end / 2].force[axis];
+}
+
+// The part of a grain's force that points away from the nearest mud, unless that rests on it.
+INLINE float hit_by_mud(constant struct constants *c, global uint *state, global const uint4 *sites,
+                        global const uint *neighbors, uint count, uint i, float3 force)
+{
+    uint nearest = i;
+    float least = HITTING_RANGE;
+    for (uint k = 0; k < count; k++) {
+        const uint j = neighbors[(size_t)(k / LANES) * ENTRY_STRIDE + k % LANES];
+        if (PIECE_OF(j) >= 0)
+            continue;
+        const float ratio = size_of(separation(c, sites, i, j)) * c->sigma_scale /
+                            (as_float(sites[i].w) + as_float(sites[j].w));
+        if (ratio < least && ratio > 0) {
+            nearest = j;
+            least = ratio;
+        }
+    }
+    if (nearest == i)
+        return 0;
+    const float3 way = separation(c, sites, i, nearest);
+    const float3 normal = way / size_of(way);
+    const float parting = inner(VELOCITY_OF(i) - VELOCITY_OF(nearest), normal);
+    return greater(parting, -parting) >= c->pieces.resting_speed ? greater(inner(force, normal), 0)
+                                                                 : 0;
 }
 
 // Adds all that acts on each grain to its piece's sums: its contacts, and what mud and fields have
@@ -352,21 +341,17 @@ KERNEL(press_pieces)
                                            FLOAT_FIELD(FIELD_FORCE, 1)[i],
                                            FLOAT_FIELD(FIELD_FORCE, 2)[i])};
         global const struct device_grain *grain = GRAINS + NUMBER_OF(i);
-        if (!grain->touches && load.force.x == 0 && load.force.y == 0 && load.force.z == 0)
+        const bool pushed = load.force.x != 0 || load.force.y != 0 || load.force.z != 0;
+        if (!pushed && !grain->colliders && !grain->partner_count)
             continue;
+        if (pushed && c->pieces.glued && c->pieces.paired)
+            load.hit = hit_by_mud(c, state, sites, neighbors, count, i, load.force);
         load.torque = outer(grain_arm(c, state, pieces, i), load.force);
         for (uint index = 0, left = grain->colliders; left; index++, left >>= 1)
             if (left & 1)
                 press_collider(c, state, pieces, COLLIDER(index), tables, index, i, elapsed, &load);
-        for (uint k = 0; k < count && grain->touches; k += LANES, neighbors += ENTRY_STRIDE) {
-            const uint near = near_lanes(c, state, sites, neighbors, i, piece);
-            for (uint lane = 0; near >> lane; lane++)
-                if (near >> lane & 1)
-                    press_pair(c, state, sites, pieces, i, neighbors[lane], elapsed, &load);
-        }
-        add_three(LOADS_OF(piece), load.force);
-        add_three(SUM_AT(LOADS_OF(piece), 3), load.torque);
-        add_exactly(SUM_AT(LOADS_OF(piece), 6), c->pieces.glued ? load.hit : 0);
-        CARRIERS[piece].loaded = 1;
+        for (uint k = 0; k < grain->partner_count; k++)
+            press_pair(c, state, sites, pieces, i, grain->partners[k], elapsed, &load);
+        load_piece(c, pieces, piece, load);
     }
 }
