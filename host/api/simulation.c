@@ -54,11 +54,12 @@ silt_status simulation_open_backend(silt_simulation *simulation, silt_error *err
     if (reference && strcmp(pipeline.kernels, "auto") != 0)
         return FAIL(error, SILT_BAD_INPUT, "the reference has no kernel family to set to '%s'",
                     pipeline.kernels);
-    const silt_status status = reference
-                                   ? reference_create(model, &simulation->backend, error)
-                                   : pipeline_create(model, &pipeline, &simulation->backend, error);
-    if (simulation->backend)
-        simulation->backend->tally = &simulation->tally;
+    struct backend *backend = NULL;
+    const silt_status status = reference ? reference_create(model, &backend, error)
+                                         : pipeline_create(model, &pipeline, &backend, error);
+    simulation->backend = backend;
+    if (status == SILT_OK || backend)
+        backend->tally = &simulation->tally;
     return status;
 }
 
