@@ -1,5 +1,6 @@
 // The public functions: their refusals, callbacks and files.
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "support.h"
@@ -120,6 +121,32 @@ static void a_run_stops_when_asked_with_its_last_state_written(void **state)
     silt_simulation_free(simulation);
 }
 
+static bool refuse_and_count(const silt_progress *progress, void *calls)
+{
+    assert_int_equal(progress->compiling, ++*(int64_t *)calls);
+    return false;
+}
+
+static void only_those_who_ask_hear_of_compiling_and_they_cannot_stop_it(void **state)
+{
+    (void)state;
+    for (int asked = 0; asked < 2; asked++) {
+        int64_t calls = 0;
+        silt_options options = ON_CPU_KERNELS;
+        options.flags = SILT_ALLOW_CODE | (asked ? SILT_REPORT_COMPILING : 0);
+        options.progress = refuse_and_count;
+        options.context = &calls;
+        silt_simulation *simulation = // with code that no cache holds
+            start(&options,
+                  "time: {dt: 1, steps: 1}\nforces: [{type: custom, code: 'long x%d = %ld;'}]\n"
+                  "emitters: [{type: points, points: [{position: [0, 0, 0], radius: 1}]}]",
+                  asked, (long)time(NULL) * 100000 + getpid());
+        step(simulation, 1);
+        assert_int_equal(calls > 0, asked);
+        silt_simulation_free(simulation);
+    }
+}
+
 static void keep_warning(const char *message, void *context)
 {
     error_set(context, "%s", message);
@@ -169,6 +196,7 @@ int main(void)
         ON_EVERY_BACKEND(a_copy_goes_on_alone_with_the_births_still_to_come),
         ON_EVERY_BACKEND(a_frame_is_written_whole_or_not_at_all),
         cmocka_unit_test(a_run_stops_when_asked_with_its_last_state_written),
+        cmocka_unit_test(only_those_who_ask_hear_of_compiling_and_they_cannot_stop_it),
         cmocka_unit_test(a_late_birth_on_top_of_another_grain_is_reported),
         cmocka_unit_test(report_lookups_chain_through_what_is_missing),
     };

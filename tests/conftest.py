@@ -13,6 +13,7 @@ FULL = "SILT_TEST_FULL" in os.environ
 SELF_TEST = ROOT / "host" / "cli" / "self_test.yaml"
 TOOLKIT_TEST = SELF_TEST.with_name("self_test_toolkit.yaml")
 
+RUSTICL = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe", "LP_CL": "1"}
 BACKENDS = {
     "reference": ["--device", "reference"],
     "cpu": ["--kernels", "cpu"],
@@ -58,6 +59,32 @@ def report(*arguments, **options):
 
 def overrides(*settings):
     return [word for setting in settings for word in ("--set", setting)]
+
+
+def faults(**settings):
+    """Return the environment in which tests/faults.c acts. A cached program would dodge some."""
+    asan = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+    env = {"LD_PRELOAD": str(SILT.parent / "tests/faults.so"), "ASAN_OPTIONS": asan}
+    settings = {"kernel_cache": "off"} | settings
+    return env | {f"SILT_{name.upper()}": str(value) for name, value in settings.items()}
+
+
+DRIVERS = {
+    "NVIDIA": "libnvidia-opencl.so.1",
+    "AMD": "libamdocl64.so",
+    "Intel": "intel-opencl/libigdrcl.so",
+}
+
+
+def mock_driver(folder, vendor):
+    """Put PoCL under a vendor's name, and return an environment with no driver registered."""
+    library = folder / "it's [a] driver" / DRIVERS[vendor]
+    library.parent.mkdir(parents=True)
+    link = ["gcc", "-shared", "-Wl,--no-as-needed", "-l:libpocl.so.2", "-o", library]
+    subprocess.run(link, check=True)
+    (folder / "none").mkdir()
+    search = f"/nowhere::{folder}/it's [a] driver"
+    return library, {"LD_LIBRARY_PATH": search, "OCL_ICD_VENDORS": str(folder / "none")}
 
 
 @pytest.fixture(params=BACKENDS)

@@ -4,6 +4,7 @@
 //                       the Nth write, sync or rename and all after it
 //   SILT_FAULT_LOG=PATH gets a line with the name of each such call
 //   SILT_FAULT_MEMORY=N is the memory that each device claims, a quarter of it for one buffer
+//   SILT_FAULT_VERSION=TEXT is the version that each driver claims
 #define _GNU_SOURCE // NOLINT: for RTLD_NEXT
 
 #include <CL/cl.h>
@@ -71,6 +72,12 @@ WRAP_MAKER(cl_mem, clCreateBuffer,
     (cl_context a, cl_mem_flags b, size_t c, void *d, cl_int *code), (a, b, c, d, code))
 WRAP_MAKER(cl_program, clCreateProgramWithSource,
     (cl_context a, cl_uint b, const char **c, const size_t *d, cl_int *code), (a, b, c, d, code))
+WRAP_MAKER(cl_program, clCreateProgramWithBinary,
+    (cl_context a, cl_uint b, const cl_device_id *c, const size_t *d, const unsigned char **e,
+     cl_int *f, cl_int *code),
+    (a, b, c, d, e, f, code))
+WRAP(clGetProgramInfo, (cl_program a, cl_program_info b, size_t c, void *d, size_t *e),
+    (a, b, c, d, e))
 WRAP_MAKER(cl_kernel, clCreateKernel, (cl_program a, const char *b, cl_int *code), (a, b, code))
 WRAP_MAKER(void *, clEnqueueMapBuffer,
     (cl_command_queue a, cl_mem b, cl_bool c, cl_map_flags d, size_t e, size_t f, EVENTS,
@@ -110,6 +117,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
         *(cl_ulong *)value = strtoull(memory, NULL, 10);
     if (memory && value && name == CL_DEVICE_MAX_MEM_ALLOC_SIZE)
         *(cl_ulong *)value = strtoull(memory, NULL, 10) / 4;
+    const char *version = getenv("SILT_FAULT_VERSION");
+    if (version && value && name == CL_DRIVER_VERSION)
+        snprintf(value, size, "%s", version);
     return code;
 }
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)

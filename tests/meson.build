@@ -7,6 +7,7 @@ support = static_library('support', 'support.c', dependencies: [core_dependency,
 
 names = [
   'api',
+  'binaries',
   'bonds',
   'clump',
   'colliders',

@@ -190,16 +190,3 @@ def test_verify_fails_where_the_device_is_wrong(flight):
         "output.fields=[force]",
     )
     assert silt("verify", flight, *blind, status=1).stdout.endswith("FAILED\n")
-
-
-def test_bench_reports_stages_and_the_speedup():
-    small = overrides("emitters.0.cells=[6, 6, 6]")
-    (case,) = report("bench", "lj-liquid", "--steps", 30, *small)["cases"]
-    assert (case["particles"], case["warmup_steps"], case["steps"]) == (864, 100, 30)
-    assert case["particle_steps_per_second"] == pytest.approx(864 * 30 / case["seconds"], abs=1)
-    assert case["speedup"] * case["reference_per_second"] == pytest.approx(
-        case["particle_steps_per_second"], rel=1e-4
-    )
-    assert set(case["ns_per_particle_step"]) == {"bin", "sort", "list", "pair", "motion"}
-    energy = case["first_observables"]["potential_energy"]
-    assert energy / 864 == pytest.approx(-6.7733681, abs=1e-5)

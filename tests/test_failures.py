@@ -1,7 +1,6 @@
 """What can go wrong around a run gives its exit status and a plain message, and loses nothing."""
 
 import ctypes
-import os
 import random
 import re
 import resource
@@ -10,7 +9,7 @@ from collections import Counter
 
 import h5py
 import pytest
-from conftest import BACKENDS, FULL, ROOT, SILT, overrides, report, silt
+from conftest import BACKENDS, FULL, ROOT, SILT, faults, overrides, report, silt
 from runs import BUSY, DEVICES, REFERENCE, assert_same_files, checkpoint_step, contents
 
 SANITIZED = b"__asan_init" in SILT.read_bytes()
@@ -27,13 +26,6 @@ if not FULL:
         "clEnqueueMapBuffer",
         "clEnqueueNDRangeKernel",
     ]
-
-
-def faults(**settings):
-    """Return the environment in which tests/faults.c acts."""
-    asan = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
-    env = {"LD_PRELOAD": str(SILT.parent / "tests/faults.so"), "ASAN_OPTIONS": asan}
-    return env | {f"SILT_{name.upper()}": str(value) for name, value in settings.items()}
 
 
 def complaint(*arguments, **options):

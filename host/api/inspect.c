@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "device/catalog.h"
+#include "device/drivers.h"
 #include "store/checkpoint.h"
 #include "store/folder.h"
 
@@ -29,6 +30,28 @@ silt_status silt_devices_list(silt_report **report, silt_error *error)
         tree_add_boolean(device, "default", i == catalog_best(&catalog, DEVICE_OTHER));
     }
     return tree_finish(root, status, report, error);
+}
+
+silt_status silt_drivers_list(silt_report **report, silt_error *error)
+{
+    struct driver drivers[VENDOR_COUNT];
+    const int count = drivers_find(drivers);
+    tree *root = tree_create(SILT_LIST);
+    bool failed = false;
+    for (const struct driver *driver = drivers; driver < drivers + count; driver++) {
+        tree *item = tree_add(root, NULL, SILT_MAP);
+        tree_add_text(item, "vendor", driver->vendor);
+        tree_add_text(item, "library", driver->library);
+        tree_add_boolean(item, "registered", driver->registered);
+        if (driver->registered)
+            continue;
+        struct text advice = {0};
+        drivers_add_advice(driver, &advice);
+        tree_add_text(item, "advice", text_string(&advice));
+        failed |= advice.failed;
+        text_free(&advice);
+    }
+    return tree_finish(root, failed ? FAIL_MEMORY(error) : SILT_OK, report, error);
 }
 
 silt_status silt_results_describe(const char *path, silt_report **report, silt_error *error)

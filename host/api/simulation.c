@@ -41,14 +41,28 @@ static silt_status adopt_options(silt_simulation *simulation, const silt_options
     return simulation->device && simulation->kernels ? SILT_OK : FAIL_MEMORY(error);
 }
 
+// The state may be half way through a step, so the answer cannot stop the run.
+static void report_compiling(void *context)
+{
+    silt_simulation *simulation = context;
+    const silt_options *options = &simulation->options;
+    const silt_progress progress = {simulation->step, simulation->plan.model.schedule.steps,
+                                    .compiling = ++simulation->compilations};
+    if (options->progress && options->flags & SILT_REPORT_COMPILING)
+        options->progress(&progress, options->context);
+}
+
 silt_status simulation_open_backend(silt_simulation *simulation, silt_error *error)
 {
     if (simulation->backend)
         simulation->backend->operations->free(simulation->backend);
     simulation->backend = NULL;
     const uint64_t flags = simulation->options.flags;
-    const struct pipeline_options pipeline = {simulation->device, simulation->kernels,
-                                              flags & SILT_PROFILE, flags & OPTION_CRAMPED};
+    const struct pipeline_options pipeline = {simulation->device,
+                                              simulation->kernels,
+                                              flags & SILT_PROFILE,
+                                              flags & OPTION_CRAMPED,
+                                              {report_compiling, simulation}};
     const struct model *model = &simulation->plan.model;
     const bool reference = strcmp(simulation->device, "reference") == 0;
     if (reference && strcmp(pipeline.kernels, "auto") != 0)

@@ -23,6 +23,7 @@ struct silt_simulation {
     char *device;
     char *kernels;
     int64_t step;
+    int64_t compilations;
 
     // counters.c lists these, for checkpoints and copies.
     size_t next_batch;

@@ -1,5 +1,6 @@
 // Parses a command's arguments, and prints its help. Options are never abbreviated, so that adding
 // one cannot break a script.
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,9 +28,11 @@ static const struct {
     [OPTION_CHECKPOINT_EVERY] = {"--checkpoint-every", NULL, "TIME",
                                  "the wall time between checkpoints (default 10m)"},
     [OPTION_MAX_WALL_TIME] = {"--max-wall-time", NULL, "TIME",
-                              "stop with a checkpoint after this long: 90s, 45m, 1.5h or 1:30:00"},
+                              "the longest to go on for: 90s, 45m, 1.5h or 1:30:00"},
     [OPTION_QUIET] = {"--quiet", "-q", NULL, "print only warnings and errors"},
     [OPTION_TEST] = {"--test", NULL, NULL, "check each device against the reference"},
+    [OPTION_PARTICLES] = {"--particles", NULL, "N|A:B",
+                          "resize a case: to about N, or from A up to B or what fits"},
     [OPTION_WARMUP] = {"--warmup", NULL, "N",
                        "steps before timing (default: the case's own, or 100)"},
     [OPTION_STEPS] = {"--steps", NULL, "N", "steps to time (default: about two seconds' worth)"},
@@ -74,6 +77,37 @@ static const struct {
 const char *option_name(int option)
 {
     return OPTIONS[option].name + 2;
+}
+
+// Seconds, a number with a unit, or [[H:]M:]S. Returns 0 for anything else.
+static double parse_time(const char *text)
+{
+    static const char units[] = "smhd";
+    static const double scales[] = {1, 60, 3600, 86400};
+    double seconds = 0;
+    for (int part = 0; part < 3 && strspn(text, "0123456789.") > 0; part++) {
+        char *end = NULL;
+        seconds = 60 * seconds + strtod(text, &end);
+        const char *unit = *end && !end[1] && part == 0 ? strchr(units, *end) : NULL;
+        if (end == text || (*end && *end != ':' && !unit))
+            return 0;
+        if (*end != ':')
+            return seconds * (unit ? scales[unit - units] : 1);
+        text = end + 1;
+    }
+    return 0;
+}
+
+bool option_read_time(const struct arguments *arguments, const char *command, int option,
+                      double *seconds)
+{
+    const char *text = arguments->values[option];
+    *seconds = text ? parse_time(text) : 0;
+    if (!text || (*seconds > 0 && isfinite(*seconds)))
+        return true;
+    fprintf(stderr, "silt %s: --%s takes a time such as 90s, 45m, 1.5h, 2d or 1:30:00, not '%s'\n",
+            command, option_name(option), text);
+    return false;
 }
 
 static void print_help(const struct command *command)

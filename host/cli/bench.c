@@ -6,26 +6,24 @@
 
 #include "cli/cli.h"
 
-extern const char source_lj_liquid[], source_lj_mixed[], source_lj_wide[], source_mud_wet[],
-    source_mud_dry[], source_drag[], source_fountain[], source_spray[], source_rubble[];
-
-// A case's time.steps is its warm-up.
-static const struct {
-    const char *name;
-    const char *text;
-} CASES[] = {
-    {"lj-liquid", source_lj_liquid}, {"lj-mixed", source_lj_mixed}, {"lj-wide", source_lj_wide},
-    {"mud-wet", source_mud_wet},     {"mud-dry", source_mud_dry},   {"drag", source_drag},
-    {"fountain", source_fountain},   {"spray", source_spray},       {"rubble", source_rubble},
-};
-
 enum {
-    CASE_COUNT = sizeof CASES / sizeof *CASES,
     SCENE_WARMUP = 100,
     LEAST_STEPS = 20 // enough to hold a rebuild or two
 };
 
 static const double TIMED_SECONDS = 2;
+// A case that is resized to more is never held twice, nor given to the reference.
+static const double MOST_COPIED = 2e5;
+static const double MOST_SIZE = 1e9;
+// A range ends once a size that fits is within this factor of one that does not.
+static const double NEAR_ENOUGH = 1.5;
+
+// The sizes at which to time a case, in particles.
+struct range {
+    double first; // 0 for the case's own
+    double last;
+    double seconds; // or 0
+};
 
 struct timing {
     silt_report *before;
@@ -37,6 +35,7 @@ struct timing {
 
 struct benchmark {
     const struct arguments *arguments;
+    double size;    // or 0
     int64_t warmup; // or -1
     int64_t steps;  // or -1
     silt_scene *scene;
@@ -49,8 +48,6 @@ struct benchmark {
     struct timing reference;
     silt_error error;
 };
-
-#define ATTEMPT(status, call) ((status) = (status) == SILT_OK ? (call) : (status))
 
 // Times the given steps, or for -1 as many as fill TIMED_SECONDS.
 static silt_status time_steps(silt_simulation *simulation, int64_t steps, struct timing *timing,
@@ -83,6 +80,18 @@ static silt_status time_copy(struct benchmark *benchmark, const silt_options *op
     return status;
 }
 
+// Times the stages of the same steps, in a new simulation that takes the place of the first.
+static silt_status time_again(struct benchmark *benchmark, const silt_options *options)
+{
+    silt_error *error = &benchmark->error;
+    silt_simulation_free(benchmark->simulation);
+    silt_status status =
+        silt_simulation_create(benchmark->scene, options, &benchmark->simulation, error);
+    ATTEMPT(status, silt_simulation_step(benchmark->simulation, benchmark->warmup, error));
+    return ATTEMPT(status,
+                   time_steps(benchmark->simulation, benchmark->steps, &benchmark->staged, error));
+}
+
 static silt_status measure(struct benchmark *benchmark, bool built_in)
 {
     silt_error *error = &benchmark->error;
@@ -102,14 +111,18 @@ static silt_status measure(struct benchmark *benchmark, bool built_in)
     ATTEMPT(status, silt_simulation_step(simulation, benchmark->warmup, error));
     ATTEMPT(status, silt_simulation_observe(simulation, &benchmark->warm, error));
 
-    if (!benchmark->arguments->values[OPTION_BRIEF] && !on_reference) {
+    const bool staged = !benchmark->arguments->values[OPTION_BRIEF] && !on_reference;
+    options.flags |= SILT_PROFILE;
+    if (staged && benchmark->size <= MOST_COPIED) {
         silt_options reference = SILT_OPTIONS_INIT;
         reference.device = "reference";
-        options.flags |= SILT_PROFILE;
         ATTEMPT(status, time_copy(benchmark, &options, benchmark->steps, &benchmark->staged));
         ATTEMPT(status, time_copy(benchmark, &reference, -1, &benchmark->reference));
     }
-    return ATTEMPT(status, time_steps(simulation, benchmark->steps, &benchmark->whole, error));
+    ATTEMPT(status, time_steps(simulation, benchmark->steps, &benchmark->whole, error));
+    if (staged && benchmark->size > MOST_COPIED)
+        ATTEMPT(status, time_again(benchmark, &options));
+    return status;
 }
 
 static double gained(const struct timing *timing, const char *name)
@@ -153,11 +166,14 @@ static void print_results(struct printer *printer, const char *name,
                      round(number_in(whole->after, "device_memory_bytes") / particles));
         print_number(printer, "launches_per_step", gained(whole, "launches") / whole->steps);
         print_number(printer, "waits_per_step", gained(whole, "waits") / whole->steps);
+        print_number(printer, "host_transfer_per_step_bytes",
+                     gained(whole, "transferred_bytes") / whole->steps);
     }
     const double bandwidth = number_in(benchmark->staged.after, "copy_bytes_per_second");
     if (bandwidth > 0) {
         const double bytes = number_in(benchmark->staged.after, "bytes_per_particle_step");
         print_number(printer, "bytes_per_particle_step", bytes);
+        print_number(printer, "traffic_per_step_bytes", round(bytes * whole->work / whole->steps));
         print_number(printer, "copy_bytes_per_second", bandwidth);
         print_number(printer, "share_of_bandwidth", rate * bytes / bandwidth);
     }
@@ -165,8 +181,9 @@ static void print_results(struct printer *printer, const char *name,
         const double reference = benchmark->reference.work / benchmark->reference.seconds;
         print_number(printer, "reference_per_second", round(reference));
         print_number(printer, "speedup", rate / reference);
-        print_stages(printer, &benchmark->staged);
     }
+    if (benchmark->staged.after)
+        print_stages(printer, &benchmark->staged);
     if (printer->json) {
         print_report(printer, "first_observables", benchmark->first);
         print_report(printer, "warm_observables", benchmark->warm);
@@ -192,16 +209,21 @@ static void release(struct benchmark *benchmark)
 }
 
 // The document opens with the first result, so that an early failure prints nothing.
-static int bench_one(const char *name, struct benchmark benchmark, struct printer *printer)
+static silt_status bench_size(const char *name, struct benchmark benchmark, struct printer *printer,
+                              silt_error *error)
 {
-    const char *text = NULL;
-    for (size_t i = 0; i < CASE_COUNT; i++)
-        text = strcmp(name, CASES[i].name) == 0 ? CASES[i].text : text;
+    const struct bench_case *built_in = case_find(name);
     silt_status status =
-        text ? scene_open_text(text, name, benchmark.arguments, &benchmark.scene, &benchmark.error)
-             : scene_open(name, benchmark.arguments, &benchmark.scene, &benchmark.error);
-    const bool unknown = !benchmark.scene && !strpbrk(name, "./");
-    ATTEMPT(status, measure(&benchmark, text));
+        built_in ? case_open(built_in, benchmark.size, benchmark.arguments, &benchmark.scene,
+                             &benchmark.error)
+                 : scene_open(name, benchmark.arguments, &benchmark.scene, &benchmark.error);
+    if (!benchmark.scene && !strpbrk(name, "./")) {
+        char *message = benchmark.error.message;
+        for (size_t i = 0; case_name(i); i++)
+            snprintf(message + strlen(message), sizeof benchmark.error.message - strlen(message),
+                     "%s%s", i ? ", " : "\nThe cases are: ", case_name(i));
+    }
+    ATTEMPT(status, measure(&benchmark, built_in));
     if (status == SILT_OK && printer->depth == 0) {
         print_open(printer, NULL, SILT_MAP);
         print_open(printer, "cases", SILT_LIST);
@@ -209,11 +231,86 @@ static int bench_one(const char *name, struct benchmark benchmark, struct printe
     if (status == SILT_OK)
         print_results(printer, name, &benchmark);
     release(&benchmark);
-    const int result = exit_status(status, &benchmark.error);
-    for (size_t i = 0; i < CASE_COUNT && unknown; i++)
-        fprintf(stderr, "%s %s%s", i ? "" : "The cases are:", CASES[i].name,
-                i + 1 < CASE_COUNT ? "," : "\n");
-    return result;
+    *error = benchmark.error;
+    return status;
+}
+
+// A list may outgrow the largest buffer after the scene has been let in. Other device errors may be
+// faults, even those that blame memory.
+static bool is_too_large(silt_status status, const silt_error *error)
+{
+    return status == SILT_NO_MEMORY ||
+           (status == SILT_DEVICE_ERROR && strstr(error->message, "the largest buffer"));
+}
+
+// Goes up by 3 and by 10/3 in turn, and then closes in on the largest size that fits.
+static int bench_range(const char *name, struct benchmark benchmark, struct range range,
+                       struct printer *printer)
+{
+    const double start = seconds_now();
+    double fits = 0;
+    double refused = INFINITY;
+    double seconds = 0; // that the last one to fit took
+    benchmark.size = range.first;
+    for (int turn = 0;; turn++) {
+        silt_error error;
+        const double begun = seconds_now();
+        const silt_status status = bench_size(name, benchmark, printer, &error);
+        if (status == SILT_OK) {
+            fits = benchmark.size;
+            seconds = seconds_now() - begun;
+        } else if (fits > 0 && is_too_large(status, &error)) {
+            refused = benchmark.size;
+            fprintf(stderr, "%s does not fit at %.0f particles: %s\n", name, refused,
+                    error.message);
+        } else {
+            return exit_status(status, &error);
+        }
+        if (fits >= range.last || refused <= NEAR_ENOUGH * fits)
+            return 0;
+        benchmark.size =
+            round(isfinite(refused) ? sqrt(fits * refused)
+                                    : fmin(turn % 2 ? fits * 10 / 3 : fits * 3, range.last));
+        if (range.seconds > 0 &&
+            seconds_now() - start + seconds * benchmark.size / fits > range.seconds) {
+            fprintf(stderr, "%s is not tried at %.0f particles, which would pass --max-wall-time\n",
+                    name, benchmark.size);
+            return 0;
+        }
+    }
+}
+
+static bool read_range(const struct arguments *arguments, struct range *range)
+{
+    const char *text = arguments->values[OPTION_PARTICLES];
+    if (!option_read_time(arguments, "bench", OPTION_MAX_WALL_TIME, &range->seconds))
+        return false;
+    if (!text && range->seconds > 0)
+        fputs("silt bench: --max-wall-time ends a range of sizes, so it needs --particles\n",
+              stderr);
+    if (!text)
+        return range->seconds == 0;
+    char *end = NULL;
+    range->first = range->last = round(strtod(text, &end));
+    if (*end == ':')
+        range->last = *++end ? round(strtod(end, &end)) : MOST_SIZE;
+    if (*end || !(range->first >= 1 && range->first <= range->last && range->last <= MOST_SIZE)) {
+        fprintf(stderr,
+                "silt bench: --particles takes a count from 1 to 1e9, or a rising range such as "
+                "1e5:1e7 or 1e5:, not '%s'\n",
+                text);
+        return false;
+    }
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        if (!case_find(arguments->operands[i])) {
+            fprintf(stderr,
+                    "silt bench: --particles resizes only the cases of `silt bench --help`, not "
+                    "%s; resize a scene with --set\n",
+                    arguments->operands[i]);
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool read_count(const char *text, const char *option, int least, int64_t *count)
@@ -231,15 +328,19 @@ static bool read_count(const char *text, const char *option, int least, int64_t 
 static int bench(const struct arguments *arguments)
 {
     struct benchmark settings = {.arguments = arguments};
-    if (!read_count(arguments->values[OPTION_WARMUP], "--warmup", 0, &settings.warmup) ||
+    struct range range = {0};
+    if (!read_range(arguments, &range) ||
+        !read_count(arguments->values[OPTION_WARMUP], "--warmup", 0, &settings.warmup) ||
         !read_count(arguments->values[OPTION_STEPS], "--steps", 1, &settings.steps))
         return SILT_BAD_INPUT;
     struct printer printer = printer_for(arguments);
-    const size_t count = arguments->operand_count ? arguments->operand_count : CASE_COUNT;
     int result = 0;
-    for (size_t i = 0; i < count && result == 0; i++)
-        result = bench_one(arguments->operand_count ? arguments->operands[i] : CASES[i].name,
-                           settings, &printer);
+    for (size_t i = 0; result == 0; i++) {
+        const char *name = arguments->operand_count ? arguments->operands[i] : case_name(i);
+        if (!name)
+            break;
+        result = bench_range(name, settings, range, &printer);
+    }
     while (printer.depth)
         print_close(&printer);
     return result;
@@ -253,10 +354,12 @@ const struct command BENCH_COMMAND = {
         "Times whole steps, list rebuilds included, after a warm-up. From the same state it also\n"
         "times each stage, and the reference on one thread. It writes no frames.\n"
         "The cases are lj-liquid, lj-mixed, lj-wide, mud-wet, mud-dry, drag, fountain,\n"
-        "spray and rubble; the default is all.",
-    .example = "silt bench lj-liquid --set 'emitters.0.cells=[63, 63, 63]'",
-    .options = TAKES(DEVICE) | TAKES(KERNELS) | TAKES(SET) | TAKES(ALLOW_CODE) | TAKES(WARMUP) |
-               TAKES(STEPS) | TAKES(BRIEF) | TAKES(JSON),
+        "spray and rubble; the default is all. `--particles 1e5:` times each at 1e5, 3e5, 1e6\n"
+        "and so on, until it no longer fits or would pass --max-wall-time.",
+    .example = "silt bench lj-liquid --particles 1e6",
+    .options = TAKES(DEVICE) | TAKES(KERNELS) | TAKES(SET) | TAKES(ALLOW_CODE) |
+               TAKES(MAX_WALL_TIME) | TAKES(PARTICLES) | TAKES(WARMUP) | TAKES(STEPS) |
+               TAKES(BRIEF) | TAKES(JSON),
     .most_operands = SIZE_MAX,
     .run = bench,
 };

@@ -22,6 +22,7 @@ enum option_name {
     OPTION_MAX_WALL_TIME,
     OPTION_QUIET,
     OPTION_TEST,
+    OPTION_PARTICLES,
     OPTION_WARMUP,
     OPTION_STEPS,
     OPTION_BRIEF,
@@ -54,11 +55,13 @@ enum option_name {
 
 #define TAKES(option) (UINT64_C(1) << OPTION_##option)
 
+#define ATTEMPT(status, call) ((status) = (status) == SILT_OK ? (call) : (status))
+
 struct arguments {
     const char *values[OPTION_COUNT]; // NULL if not given; "" for a flag
     const char **overrides;
     size_t override_count;
-    const char **operands;
+    const char **operands; // and a NULL
     size_t operand_count;
 };
 
@@ -89,6 +92,18 @@ extern const struct shipped_scene SHIPPED_SCENES[];
 int command_execute(const struct command *command, int count, char **words);
 // Without its dashes.
 const char *option_name(int option);
+// The seconds of an option, or 0 if it was not given. False, after a message, for a bad value.
+bool option_read_time(const struct arguments *arguments, const char *command, int option,
+                      double *seconds);
+
+// cases.c
+struct bench_case;
+// NULL past the last.
+const char *case_name(size_t index);
+const struct bench_case *case_find(const char *name);
+// As scene_open, with about this many particles, or for 0 with the case's own.
+silt_status case_open(const struct bench_case *chosen, double particles,
+                      const struct arguments *arguments, silt_scene **scene, silt_error *error);
 
 // results.c: runs a conversion, whose settings are the command's options. Returns the exit status.
 typedef silt_status converter(const char *path, const char *output, const char *const *settings,
@@ -96,11 +111,11 @@ typedef silt_status converter(const char *path, const char *output, const char *
 int convert_results(const struct arguments *arguments, converter *convert);
 
 // scenes.c
-// Both apply the --set overrides. Free `scene` even if they fail.
+// Applies the --set overrides.
+silt_status scene_override(silt_scene *scene, const struct arguments *arguments, silt_error *error);
+// Loads a scene and applies them. Free `scene` even if this fails.
 silt_status scene_open(const char *path, const struct arguments *arguments, silt_scene **scene,
                        silt_error *error);
-silt_status scene_open_text(const char *text, const char *name, const struct arguments *arguments,
-                            silt_scene **scene, silt_error *error);
 // The device and kernels that the arguments ask for, with warnings going to stderr.
 silt_options options_from(const struct arguments *arguments);
 // Prints the message of a failure. Returns the exit status.
@@ -122,6 +137,8 @@ struct meter {
 };
 
 double seconds_now(void);
+// A progress callback that says, once, that kernels are being compiled.
+bool progress_note_compiling(const silt_progress *progress, void *context);
 // Shows progress on stderr. SIGINT, SIGTERM and SIGHUP stop the run cleanly, and SIGUSR1 asks for
 // a checkpoint.
 void meter_attach(struct meter *meter, const struct arguments *arguments, silt_options *options);

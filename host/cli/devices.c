@@ -50,13 +50,28 @@ static int test_device(const struct arguments *arguments, size_t index, struct p
     return status == SILT_BAD_INPUT ? SILT_BAD_INPUT : (passed ? 0 : EXIT_CHECK_FAILED);
 }
 
+static void advise(const silt_report *drivers)
+{
+    for (size_t i = 0; i < silt_report_count(drivers); i++) {
+        const char *advice = text_in(silt_report_item(drivers, i), "advice");
+        if (*advice)
+            fprintf(stderr, "warning: %s\n", advice);
+    }
+}
+
 static int devices(const struct arguments *arguments)
 {
     silt_error error;
     silt_report *list = NULL;
-    const silt_status status = silt_devices_list(&list, &error);
-    if (status != SILT_OK)
+    silt_report *drivers = NULL;
+    silt_status status = silt_devices_list(&list, &error);
+    if (status == SILT_OK)
+        status = silt_drivers_list(&drivers, &error);
+    if (status != SILT_OK) {
+        silt_report_free(list);
         return exit_status(status, &error);
+    }
+    advise(drivers);
     int worst = 0;
     struct printer printer = printer_for(arguments);
     print_open(&printer, NULL, SILT_MAP);
@@ -69,7 +84,10 @@ static int devices(const struct arguments *arguments)
         print_close(&printer);
     }
     print_close(&printer);
+    if (printer.json)
+        print_report(&printer, "drivers", drivers);
     print_close(&printer);
+    silt_report_free(drivers);
     silt_report_free(list);
     return worst;
 }

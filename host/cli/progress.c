@@ -6,6 +6,8 @@
 
 #include "cli/cli.h"
 
+#define COMPILING "compiling kernels for this device and kind of scene"
+
 enum {
     BAR_WIDTH = 20
 };
@@ -78,9 +80,31 @@ static void show(struct meter *meter, double elapsed)
     meter->drawn = meter->terminal;
 }
 
+bool progress_note_compiling(const silt_progress *progress, void *context)
+{
+    (void)context;
+    static bool noted;
+    if (progress->compiling && !noted) {
+        fputs(COMPILING "\n", stderr);
+        noted = true;
+    }
+    return true;
+}
+
+static bool show_compiling(struct meter *meter, const silt_progress *progress)
+{
+    if (!meter->terminal)
+        return progress_note_compiling(progress, NULL);
+    fprintf(stderr, "\r" COMPILING ": part %lld\033[K", (long long)progress->compiling);
+    meter->drawn = true;
+    return true;
+}
+
 static bool on_progress(const silt_progress *progress, void *context)
 {
     struct meter *meter = context;
+    if (progress->compiling)
+        return show_compiling(meter, progress);
     meter->work += (double)(progress->step - meter->last.step) * (double)progress->particles;
     meter->last = *progress;
     const double now = seconds_now();

@@ -1,41 +1,8 @@
 // silt run: simulates a scene into a folder.
-#include <math.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "cli/cli.h"
-
-// Seconds, a number with a unit, or [[H:]M:]S. Returns 0 for anything else.
-static double parse_time(const char *text)
-{
-    static const char units[] = "smhd";
-    static const double scales[] = {1, 60, 3600, 86400};
-    double seconds = 0;
-    for (int part = 0; part < 3 && strspn(text, "0123456789.") > 0; part++) {
-        char *end = NULL;
-        seconds = 60 * seconds + strtod(text, &end);
-        const char *unit = *end && !end[1] && part == 0 ? strchr(units, *end) : NULL;
-        if (end == text || (*end && *end != ':' && !unit))
-            return 0;
-        if (*end != ':')
-            return seconds * (unit ? scales[unit - units] : 1);
-        text = end + 1;
-    }
-    return 0;
-}
-
-static bool read_time(const struct arguments *arguments, int option, double *seconds)
-{
-    const char *text = arguments->values[option];
-    *seconds = text ? parse_time(text) : 0;
-    if (!text || (*seconds > 0 && isfinite(*seconds)))
-        return true;
-    fprintf(stderr, "silt run: --%s takes a time such as 90s, 45m, 1.5h, 2d or 1:30:00, not '%s'\n",
-            option_name(option), text);
-    return false;
-}
 
 static void announce(const silt_simulation *simulation, struct meter *meter)
 {
@@ -59,7 +26,7 @@ static silt_status set_up(const struct arguments *arguments, const silt_options 
     silt_scene *scene = NULL;
     silt_status status = scene_open(arguments->operands[0], arguments, &scene, error);
     if (status == SILT_OK && meter->terminal && !meter->quiet) {
-        fputs("setting up (the first run on a device also compiles its kernels)", stderr);
+        fputs("setting up", stderr);
         meter->drawn = true;
     }
     if (status == SILT_OK)
@@ -91,8 +58,8 @@ static int run(const struct arguments *arguments)
     silt_options options = options_from(arguments);
     options.flags |= arguments->values[OPTION_OVERWRITE] ? SILT_OVERWRITE : 0;
     double limit = 0;
-    if (!read_time(arguments, OPTION_CHECKPOINT_EVERY, &options.checkpoint_seconds) ||
-        !read_time(arguments, OPTION_MAX_WALL_TIME, &limit))
+    if (!option_read_time(arguments, "run", OPTION_CHECKPOINT_EVERY, &options.checkpoint_seconds) ||
+        !option_read_time(arguments, "run", OPTION_MAX_WALL_TIME, &limit))
         return SILT_BAD_INPUT;
     if (arguments->values[OPTION_RESUME] && arguments->values[OPTION_OVERWRITE]) {
         fputs("silt run: give --resume or --overwrite, not both\n", stderr);

@@ -4,8 +4,7 @@
 
 #include "cli/cli.h"
 
-static silt_status apply_overrides(silt_scene *scene, const struct arguments *arguments,
-                                   silt_error *error)
+silt_status scene_override(silt_scene *scene, const struct arguments *arguments, silt_error *error)
 {
     silt_status status = SILT_OK;
     for (size_t i = 0; i < arguments->override_count && status == SILT_OK; i++) {
@@ -22,14 +21,7 @@ silt_status scene_open(const char *path, const struct arguments *arguments, silt
                        silt_error *error)
 {
     const silt_status status = silt_scene_load(path, scene, error);
-    return status == SILT_OK ? apply_overrides(*scene, arguments, error) : status;
-}
-
-silt_status scene_open_text(const char *text, const char *name, const struct arguments *arguments,
-                            silt_scene **scene, silt_error *error)
-{
-    const silt_status status = silt_scene_parse(text, name, scene, error);
-    return status == SILT_OK ? apply_overrides(*scene, arguments, error) : status;
+    return status == SILT_OK ? scene_override(*scene, arguments, error) : status;
 }
 
 static void print_warning(const char *message, void *context)
@@ -44,6 +36,8 @@ silt_options options_from(const struct arguments *arguments)
     options.device = arguments->values[OPTION_DEVICE];
     options.kernels = arguments->values[OPTION_KERNELS];
     options.flags = arguments->values[OPTION_ALLOW_CODE] ? SILT_ALLOW_CODE : 0;
+    options.flags |= arguments->values[OPTION_QUIET] ? 0 : SILT_REPORT_COMPILING;
+    options.progress = progress_note_compiling;
     options.warning = print_warning;
     return options;
 }

@@ -5,15 +5,49 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
+#include "device/drivers.h"
+
 const char *const DEVICE_TYPE_NAMES[] = {"other", "cpu", "gpu", NULL};
+
+static const struct {
+    const char *platform;
+    unsigned quirks;
+} QUIRKS[] = {
+    {"Portable Computing Language", QUIRK_COMPILES_AT_LAUNCH},
+    {"Oclgrind", QUIRK_CHECKS_KERNELS},
+};
 
 #define INSTALL_ADVICE                                                                             \
     "Install an OpenCL driver (these are Debian's and Ubuntu's package names):\n"                  \
     "  any CPU   pocl-opencl-icd\n"                                                                \
     "  NVIDIA    nvidia-opencl-icd (Ubuntu: libnvidia-compute-VERSION), with the GPU driver\n"     \
     "  AMD       rocm-opencl-icd, or mesa-opencl-icd with RUSTICL_ENABLE=radeonsi\n"               \
-    "  Intel     intel-opencl-icd\n"                                                               \
-    "`--device reference` runs without one, slowly."
+    "  Intel     intel-opencl-icd\n"
+
+// `kind` is "" for any device, or else a type and a space.
+static silt_status report_missing(const char *kind, silt_error *error)
+{
+    struct driver drivers[VENDOR_COUNT];
+    const int count = strcmp(kind, "cpu ") == 0 ? 0 : drivers_find(drivers);
+    struct text advice = {0};
+    for (const struct driver *driver = drivers; driver < drivers + count; driver++) {
+        if (driver->registered)
+            text_add(&advice,
+                     "%s's OpenCL library is registered (%s), but gives no device. Check that its "
+                     "kernel driver is loaded, and that this user or container may use the GPU.",
+                     driver->vendor, driver->library);
+        else
+            drivers_add_advice(driver, &advice);
+        text_add(&advice, "\n");
+    }
+    error_set(error,
+              "no OpenCL %sdevice was found.%s%s%s"
+              "`--device reference` needs no device, but is slow.",
+              kind, count ? "\n" : " ", text_string(&advice), count ? "" : INSTALL_ADVICE);
+    text_free(&advice);
+    return SILT_DEVICE_ERROR;
+}
 
 // False for a device that cannot run kernels from source.
 static bool describe(cl_platform_id platform, cl_device_id device, struct device_info *info)
@@ -31,6 +65,7 @@ static bool describe(cl_platform_id platform, cl_device_id device, struct device
         {CL_DEVICE_AVAILABLE, sizeof available, &available},
         {CL_DEVICE_COMPILER_AVAILABLE, sizeof compiles, &compiles},
         {CL_DEVICE_NAME, sizeof info->name - 1, info->name},
+        {CL_DEVICE_VERSION, sizeof info->version - 1, info->version},
         {CL_DRIVER_VERSION, sizeof info->driver - 1, info->driver},
         {CL_DEVICE_MAX_COMPUTE_UNITS, sizeof info->compute_units, &info->compute_units},
         {CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof info->largest_group, &info->largest_group},
@@ -41,6 +76,11 @@ static bool describe(cl_platform_id platform, cl_device_id device, struct device
         if (clGetDeviceInfo(device, queries[i].what, queries[i].size, queries[i].value, NULL))
             return false;
     clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof info->platform - 1, info->platform, NULL);
+    clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof info->platform_version - 1,
+                      info->platform_version, NULL);
+    for (size_t i = 0; i < LENGTH(QUIRKS); i++)
+        if (strcmp(info->platform, QUIRKS[i].platform) == 0)
+            info->quirks = QUIRKS[i].quirks;
     if (type & CL_DEVICE_TYPE_GPU)
         info->type = DEVICE_GPU;
     else if (type & CL_DEVICE_TYPE_CPU)
@@ -63,9 +103,7 @@ silt_status catalog_read(struct catalog *catalog, silt_error *error)
         for (cl_uint d = 0; d < count && d < MOST_DEVICES && catalog->count < MOST_DEVICES; d++)
             catalog->count += describe(platforms[p], devices[d], &catalog->devices[catalog->count]);
     }
-    if (catalog->count == 0)
-        return FAIL(error, SILT_DEVICE_ERROR, "no OpenCL device was found. " INSTALL_ADVICE);
-    return SILT_OK;
+    return catalog->count ? SILT_OK : report_missing("", error);
 }
 
 // Compute units cannot be compared between makers, but they do put a discrete GPU before most
@@ -99,8 +137,7 @@ silt_status catalog_choose(const char *request, struct device_info *chosen, silt
     const enum device_type type = gpu ? DEVICE_GPU : (cpu ? DEVICE_CPU : DEVICE_OTHER);
     const long index = numbered ? strtol(request, NULL, 10) : catalog_best(&catalog, type);
     if (index < 0)
-        return FAIL(error, SILT_DEVICE_ERROR, "no OpenCL %s device was found. " INSTALL_ADVICE,
-                    request);
+        return report_missing(gpu ? "gpu " : "cpu ", error);
     if (index >= catalog.count)
         return FAIL(error, SILT_DEVICE_ERROR, "there is no device %s; `silt devices` lists 0 to %d",
                     request, catalog.count - 1);

@@ -11,12 +11,23 @@ enum device_type {
 
 extern const char *const DEVICE_TYPE_NAMES[];
 
+enum quirk {
+    // It compiles a kernel at its first launch, and has a cache of its own. Asked for a binary, it
+    // would compile each kernel once more, for work-groups of any size.
+    QUIRK_COMPILES_AT_LAUNCH = 1,
+    // It looks for faults: buffers must stay unwritten, and it adds build options of its own.
+    QUIRK_CHECKS_KERNELS = 2
+};
+
 struct device_info {
     void *handle;
     enum device_type type;
     char name[256];
+    char version[256];
     char platform[256];
+    char platform_version[256];
     char driver[256];
+    unsigned quirks;
     unsigned compute_units;
     size_t largest_group;
     uint64_t memory;

@@ -1,28 +1,10 @@
 // Wraps the OpenCL calls, and turns their codes into messages.
-#include "device/device.h"
-
-#include <CL/cl.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "device/internal.h"
 
-enum {
-    MOST_TIMED = 512
-};
-
-struct device {
-    struct device_info info;
-    cl_context context;
-    cl_command_queue queue;
-    bool profile;
-    size_t timed_count;
-    struct {
-        cl_event event;
-        struct kernel *kernel;
-    } timed[MOST_TIMED];
-};
-
-static silt_status check(cl_int code, const char *action, const char *subject, silt_error *error)
+silt_status device_check(cl_int code, const char *action, const char *subject, silt_error *error)
 {
     if (code == CL_SUCCESS)
         return SILT_OK;
@@ -50,8 +32,8 @@ static void collect_times(struct device *device)
     device->timed_count = 0;
 }
 
-silt_status device_open(const struct device_info *info, bool profile, struct device **device,
-                        silt_error *error)
+silt_status device_open(const struct device_info *info, bool profile, struct listener listener,
+                        struct device **device, silt_error *error)
 {
     struct device *opened = allocate(1, sizeof *opened);
     *device = opened;
@@ -59,13 +41,16 @@ silt_status device_open(const struct device_info *info, bool profile, struct dev
         return FAIL_MEMORY(error);
     opened->info = *info;
     opened->profile = profile;
+    opened->listener = listener;
+    if (!(info->quirks & (QUIRK_COMPILES_AT_LAUNCH | QUIRK_CHECKS_KERNELS)))
+        binaries_open(&opened->binaries);
     cl_device_id id = info->handle;
     cl_int code = CL_SUCCESS;
     opened->context = clCreateContext(NULL, 1, &id, NULL, NULL, &code);
-    TRY(check(code, "open", "a context", error));
+    TRY(device_check(code, "open", "a context", error));
     opened->queue =
         clCreateCommandQueue(opened->context, id, profile ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
-    return check(code, "open", "a queue", error);
+    return device_check(code, "open", "a queue", error);
 }
 
 void device_close(struct device *device)
@@ -79,7 +64,13 @@ void device_close(struct device *device)
     }
     if (device->context)
         clReleaseContext(device->context);
+    binaries_close(&device->binaries);
     free(device);
+}
+
+uint64_t device_transferred(const struct device *device)
+{
+    return device->transferred;
 }
 
 silt_status buffer_create(struct device *device, struct buffer *buffer, size_t size,
@@ -94,23 +85,24 @@ silt_status buffer_create(struct device *device, struct buffer *buffer, size_t s
                     1e-9 * (double)device->info.largest_buffer);
     cl_int code = CL_SUCCESS;
     buffer->handle = clCreateBuffer(device->context, CL_MEM_READ_WRITE, size, NULL, &code);
-    TRY(check(code, "allocate", purpose, error));
+    TRY(device_check(code, "allocate", purpose, error));
     buffer->size = size;
-    if (strcmp(device->info.platform, "Oclgrind") == 0) // whose job is to find unwritten words
+    if (device->info.quirks & QUIRK_CHECKS_KERNELS)
         return SILT_OK;
     const cl_uint zero = 0;
-    return check(clEnqueueFillBuffer(device->queue, buffer->handle, &zero, size % 4 ? 1 : 4, 0,
-                                     size, 0, NULL, NULL),
-                 "clear", purpose, error);
+    return device_check(clEnqueueFillBuffer(device->queue, buffer->handle, &zero, size % 4 ? 1 : 4,
+                                            0, size, 0, NULL, NULL),
+                        "clear", purpose, error);
 }
 
 static silt_status map(struct device *device, const struct buffer *buffer, cl_map_flags flags,
                        void **bytes, silt_error *error)
 {
     cl_int code = CL_SUCCESS;
+    device->transferred += buffer->size;
     *bytes = clEnqueueMapBuffer(device->queue, buffer->handle, CL_TRUE, flags, 0, buffer->size, 0,
                                 NULL, NULL, &code);
-    return check(code, "map", "a buffer", error);
+    return device_check(code, "map", "a buffer", error);
 }
 
 silt_status buffer_map_zeroed(struct device *device, const struct buffer *buffer, void **bytes,
@@ -130,16 +122,18 @@ silt_status buffer_map(struct device *device, const struct buffer *buffer, void 
 silt_status buffer_unmap(struct device *device, const struct buffer *buffer, void *bytes,
                          silt_error *error)
 {
-    return check(clEnqueueUnmapMemObject(device->queue, buffer->handle, bytes, 0, NULL, NULL),
-                 "unmap", "a buffer", error);
+    return device_check(
+        clEnqueueUnmapMemObject(device->queue, buffer->handle, bytes, 0, NULL, NULL), "unmap",
+        "a buffer", error);
 }
 
 silt_status buffer_write(struct device *device, const struct buffer *buffer, const void *bytes,
                          silt_error *error)
 {
-    return check(clEnqueueWriteBuffer(device->queue, buffer->handle, CL_TRUE, 0, buffer->size,
-                                      bytes, 0, NULL, NULL),
-                 "write", "a buffer", error);
+    device->transferred += buffer->size;
+    return device_check(clEnqueueWriteBuffer(device->queue, buffer->handle, CL_TRUE, 0,
+                                             buffer->size, bytes, 0, NULL, NULL),
+                        "write", "a buffer", error);
 }
 
 silt_status buffer_read(struct device *device, const struct buffer *buffer, size_t offset,
@@ -147,10 +141,11 @@ silt_status buffer_read(struct device *device, const struct buffer *buffer, size
 {
     if (size == 0)
         return SILT_OK;
+    device->transferred += size;
     const cl_int code = clEnqueueReadBuffer(device->queue, buffer->handle, CL_TRUE, offset, size,
                                             bytes, 0, NULL, NULL);
     collect_times(device);
-    return check(code, "read", "a buffer", error);
+    return device_check(code, "read", "a buffer", error);
 }
 
 void buffer_release(struct buffer *buffer)
@@ -160,52 +155,21 @@ void buffer_release(struct buffer *buffer)
     *buffer = (struct buffer){0};
 }
 
-static silt_status report_build_log(const struct device *device, cl_program program, cl_int code,
-                                    silt_error *error)
-{
-    size_t size = 0;
-    clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = allocate(size + 1, 1);
-    if (log)
-        clGetProgramBuildInfo(program, device->info.handle, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    error_set(error, "the kernels do not compile on %s (OpenCL error %d):\n%s", device->info.name,
-              code, log ? log : "");
-    free(log);
-    return SILT_DEVICE_ERROR;
-}
-
-silt_status program_build(struct device *device, struct program *program, const char *source,
-                          const char *options, silt_error *error)
-{
-    cl_int code = CL_SUCCESS;
-    program->handle = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
-    TRY(check(code, "load", "the kernels", error));
-    cl_device_id id = device->info.handle;
-    code = clBuildProgram(program->handle, 1, &id, options, NULL, NULL);
-    return code == CL_SUCCESS ? SILT_OK : report_build_log(device, program->handle, code, error);
-}
-
-void program_release(struct program *program)
-{
-    if (program->handle)
-        clReleaseProgram(program->handle);
-    program->handle = NULL;
-}
-
 silt_status kernel_create(struct kernel *kernel, const struct program *program, const char *name,
                           size_t group_size, silt_error *error)
 {
     cl_int code = CL_SUCCESS;
-    *kernel = (struct kernel){clCreateKernel(program->handle, name, &code), name, group_size, 0};
-    return check(code, "create the kernel", name, error);
+    *kernel = (struct kernel){clCreateKernel(program->handle, name, &code), name, group_size,
+                              .unfinished = program->unfinished};
+    return device_check(code, "create the kernel", name, error);
 }
 
 silt_status kernel_bind(struct kernel *kernel, const struct buffer *buffers, size_t count,
                         silt_error *error)
 {
     for (cl_uint i = 0; i < count; i++)
-        TRY(check(clSetKernelArg(kernel->handle, i, sizeof(cl_mem), &buffers[i].handle),
-                  "set the arguments of", kernel->name, error));
+        TRY(device_check(clSetKernelArg(kernel->handle, i, sizeof(cl_mem), &buffers[i].handle),
+                         "set the arguments of", kernel->name, error));
     return SILT_OK;
 }
 
@@ -214,14 +178,19 @@ silt_status kernel_launch(struct device *device, struct kernel *kernel, size_t i
 {
     if (device->timed_count == MOST_TIMED)
         collect_times(device);
+    if (kernel->unfinished)
+        device_announce_compiling(device);
     const size_t global = round_up(items ? items : 1, kernel->group_size);
     cl_event *event = device->profile ? &device->timed[device->timed_count].event : NULL;
-    TRY(check(clEnqueueNDRangeKernel(device->queue, kernel->handle, 1, NULL, &global,
-                                     &kernel->group_size, 0, NULL, event),
-              "run", kernel->name, error));
+    TRY(device_check(clEnqueueNDRangeKernel(device->queue, kernel->handle, 1, NULL, &global,
+                                            &kernel->group_size, 0, NULL, event),
+                     "run", kernel->name, error));
     if (event)
         device->timed[device->timed_count++].kernel = kernel;
-    return SILT_OK;
+    if (!kernel->unfinished)
+        return SILT_OK;
+    kernel->unfinished = false; // and the wait keeps the listener in step with the compiler
+    return device_check(clFinish(device->queue), "run", kernel->name, error);
 }
 
 void kernel_release(struct kernel *kernel)

@@ -13,6 +13,8 @@ struct buffer {
 
 struct program {
     void *handle;
+    bool reads_files; // set it before building source that may include others, which is not cached
+    bool unfinished;  // the driver will compile each kernel at its first launch
 };
 
 struct kernel {
@@ -20,11 +22,20 @@ struct kernel {
     const char *name;
     size_t group_size;
     double seconds; // on the device so far, if it is profiled
+    bool unfinished;
 };
 
-silt_status device_open(const struct device_info *info, bool profile, struct device **device,
-                        silt_error *error);
+// Told before each piece of work that the driver's compiler is given. It may be zeroed.
+struct listener {
+    void (*compiling)(void *context);
+    void *context;
+};
+
+silt_status device_open(const struct device_info *info, bool profile, struct listener listener,
+                        struct device **device, silt_error *error);
 void device_close(struct device *device);
+// The bytes that have been read, written or mapped by the host so far.
+uint64_t device_transferred(const struct device *device);
 
 // Replaces the buffer with a new one. `purpose` names it in messages. Kernels may not rely on its
 // contents, which are cleared only so that checkpoints hold no stray memory.
@@ -47,6 +58,7 @@ silt_status buffer_read(struct device *device, const struct buffer *buffer, size
                         size_t size, void *bytes, silt_error *error);
 void buffer_release(struct buffer *buffer);
 
+// Takes it from the cache of compiled programs, or puts it there.
 silt_status program_build(struct device *device, struct program *program, const char *source,
                           const char *options, silt_error *error);
 void program_release(struct program *program);

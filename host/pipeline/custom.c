@@ -112,6 +112,8 @@ silt_status custom_build(struct pipeline *pipeline, const char *kernel, const ch
     silt_error cause;
     text_add(&source, "%s", kernel);
     write_source(&pipeline->model->toolkit, &source);
+    pipeline->programs[PROGRAM_CUSTOM].reads_files =
+        !source.failed && strstr(source.data + strlen(kernel), "include");
     const silt_status status =
         source.failed ? FAIL_MEMORY(&cause)
                       : program_build(pipeline->device, &pipeline->programs[PROGRAM_CUSTOM],

@@ -14,6 +14,7 @@ static void describe(const struct backend *backend, tree *report)
     tree_add_number(report, "list_growths", (double)pipeline->growths);
     tree_add_number(report, "launches", (double)pipeline->launches);
     tree_add_number(report, "waits", (double)pipeline->waits);
+    tree_add_number(report, "transferred_bytes", (double)device_transferred(pipeline->device));
     if (pipeline->copy_rate > 0) {
         tree_add_number(report, "copy_bytes_per_second", round(pipeline->copy_rate));
         tree_add_number(report, "bytes_per_particle_step", traffic_per_particle(pipeline->model));
@@ -72,7 +73,8 @@ silt_status pipeline_create(const struct model *model, const struct pipeline_opt
     pipeline->cpu_family = family ? family == 2 : pipeline->info.type == DEVICE_CPU;
     pipeline->backend.device_name = pipeline->info.name;
     pipeline->backend.kernels = pipeline->cpu_family ? "cpu" : "gpu";
-    TRY(device_open(&pipeline->info, options->profile, &pipeline->device, error));
+    TRY(device_open(&pipeline->info, options->profile, options->listener, &pipeline->device,
+                    error));
     TRY(constants_prepare(pipeline, error));
     TRY(kernels_build(pipeline, error));
     return options->profile && traffic_per_particle(model) > 0

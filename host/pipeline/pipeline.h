@@ -1,6 +1,7 @@
 // The OpenCL back end.
 #pragma once
 
+#include "device/device.h"
 #include "model/backend.h"
 
 struct pipeline_options {
@@ -8,6 +9,7 @@ struct pipeline_options {
     const char *kernels; // "auto", "gpu" or "cpu"
     bool profile;
     bool cramped; // start every table far too small, to test what happens when it is full
+    struct listener listener;
 };
 
 // The model must outlive the back end. Free `backend` even if this fails.

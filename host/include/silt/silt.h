@@ -99,6 +99,10 @@ typedef struct silt_progress {
     int64_t steps; /* where the run ends */
     int64_t particles;
     int64_t frames; /* written, or being written */
+    /* With SILT_REPORT_COMPILING, any function may also call `progress` as the driver starts on a
+     * part of the kernels that no cache holds. This then counts those parts from 1, `particles`
+     * and `frames` are 0, and the answer is ignored. Otherwise it is 0. */
+    int64_t compiling;
 } silt_progress;
 
 /* Start from SILT_OPTIONS_INIT, which records the size so that later versions can add members.
@@ -124,9 +128,10 @@ typedef struct silt_options {
     }
 
 enum {
-    SILT_OVERWRITE = 1, /* silt_simulation_run may replace an earlier run */
-    SILT_PROFILE = 2,   /* time each stage for silt_simulation_describe; costs a little speed */
-    SILT_ALLOW_CODE = 4 /* a scene's custom forces may be compiled and run */
+    SILT_OVERWRITE = 1,  /* silt_simulation_run may replace an earlier run */
+    SILT_PROFILE = 2,    /* time each stage for silt_simulation_describe; costs a little speed */
+    SILT_ALLOW_CODE = 4, /* a scene's custom forces may be compiled and run */
+    SILT_REPORT_COMPILING = 8 /* see silt_progress */
 };
 
 /* Compiles a scene and puts its step 0 on a device. The scene may be freed afterwards. */
@@ -177,6 +182,9 @@ SILT_API void silt_simulation_free(silt_simulation *simulation);
 
 /* Lists the OpenCL devices. With none, it fails and says what to install. */
 SILT_API silt_status silt_devices_list(silt_report **report, silt_error *error);
+/* Lists the GPU makers' OpenCL libraries on this machine, with advice for each that the loader does
+ * not know of. */
+SILT_API silt_status silt_drivers_list(silt_report **report, silt_error *error);
 /* Describes a run's folder, one frame or its checkpoint. */
 SILT_API silt_status silt_results_describe(const char *path, silt_report **report,
                                            silt_error *error);
