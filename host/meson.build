@@ -149,6 +149,7 @@ library_sources = files(
   'reference/watch.c',
   'reference/water.c',
   'scene/advice.c',
+  'scene/choices.c',
   'scene/colliders.c',
   'scene/contacts.c',
   'scene/document.c',

@@ -6,7 +6,7 @@
 #include "api/simulation.h"
 #include "base/files.h"
 #include "model/harvested.h"
-#include "scene/sameness.h"
+#include "scene/choices.h"
 #include "store/folder.h"
 #include "store/lock.h"
 
@@ -86,7 +86,7 @@ static silt_status restore_backend(silt_simulation *simulation, const struct che
     return load_physical_state(simulation, checkpoint, error);
 }
 
-static silt_status take_up(silt_simulation *simulation, const char *folder,
+static silt_status take_up(silt_simulation *simulation, const silt_scene *scene, const char *folder,
                            struct checkpoint *checkpoint, silt_error *error)
 {
     struct plan *plan = &simulation->plan;
@@ -94,6 +94,13 @@ static silt_status take_up(silt_simulation *simulation, const char *folder,
     const struct precedent precedent = {folder, text_string(&checkpoint->scene),
                                         text_string(&checkpoint->inputs),
                                         checkpoint->before_instability};
+    bool kept = false;
+    choices_keep(scene, &precedent, plan, &kept);
+    if (kept) {
+        simulation_warn(simulation, "silt would now choose another step, modulus or grain radius; "
+                                    "the run keeps its own");
+        TRY(room_check(plan, error));
+    }
     TRY(sameness_check(plan, &precedent, &bookmark->finer, error));
     if ((double)checkpoint->step * (double)bookmark->finer > (double)plan->model.schedule.steps)
         return FAIL(error, SILT_BAD_INPUT,
@@ -137,7 +144,7 @@ silt_status simulation_resume(silt_simulation *simulation, const silt_scene *sce
     if (status == SILT_OK)
         status = simulation_compile(simulation, scene, options, error);
     if (status == SILT_OK)
-        status = checkpoint.path ? take_up(simulation, folder, &checkpoint, error)
+        status = checkpoint.path ? take_up(simulation, scene, folder, &checkpoint, error)
                                  : start_over(simulation, folder, error);
     checkpoint_close(&checkpoint);
     return status;
