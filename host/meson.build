@@ -142,6 +142,7 @@ library_sources = files(
   'reference/motion.c',
   'reference/neighbors.c',
   'reference/pair.c',
+  'reference/piece_air.c',
   'reference/piece_contacts.c',
   'reference/piece_patches.c',
   'reference/pieces.c',

@@ -75,6 +75,17 @@ static inline bool grain_is_of_piece(const struct particles *particles, size_t i
     return *particles_get(particles, FIELD_PIECE, i) >= 0;
 }
 
+// Its share of its piece's mass, or 1 for any other particle. A field does to it that share of what
+// it would to a particle as heavy as the piece.
+static inline double grain_share(const struct particles *particles, size_t i)
+{
+    if (!grain_is_of_piece(particles, i))
+        return 1;
+    const struct rig *rig = &particles->assembly.rig;
+    return rig->grains[(size_t)*particles_row(particles, FIELD_PIECE_GRAIN, i)].mass /
+           rig->pieces[(size_t)*particles_row(particles, FIELD_PIECE, i)].mass;
+}
+
 // Which of the rig's ties a particle is, or -1.
 static inline int grain_tie(const struct particles *particles, size_t i)
 {

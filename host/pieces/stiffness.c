@@ -11,6 +11,8 @@ static const double FRAGMENT_GRAINS = 50;
 // Radians a step. The first is for a piece all of whose grains touch something.
 static const double TOUCHING_PHASE = 0.4;
 static const double SPRING_PHASE = 0.2;
+static const double DRAG_PHASE = 0.1;
+static const double MOST_STEPS_FOR_DRAG = 32; // a frame. Stronger drag has done its work by then
 // What a hard constraint may give, in radians or in shares of a piece's size.
 static const double GIVE_TO_WEIGHT = 2e-3;
 static const double GIVE_TO_MOMENT = 5e-3;
@@ -351,6 +353,23 @@ static double constraints_rate(const struct plan *plan, double squared_speed)
     return rate;
 }
 
+static double drag_rate(const struct description *scene, const struct plan *plan,
+                        double squared_speed)
+{
+    const struct model *model = &plan->model;
+    const struct particles *particles = &plan->batches->particles;
+    double rate = 0;
+    for (size_t i = 0; i < particles->count && model_uses(model, FIELD_AIRRESIST); i++) {
+        const double p = *particles_row(particles, FIELD_PIECE, i);
+        if (p < 0 || !isfinite(model->pieces.rig.pieces[(size_t)p].active))
+            continue;
+        const struct drag_rates drag = impacts_drag(model, particles, i);
+        rate = fmax(rate, drag.linear + 2 * drag.quadratic * sqrt(squared_speed) +
+                              2 * sqrt(drag.quadratic * vector_length(model->gravity)));
+    }
+    return fmin(rate / DRAG_PHASE, MOST_STEPS_FOR_DRAG * frames_per_time(&scene->time));
+}
+
 double pieces_rate(const struct description *scene, const struct plan *plan,
                    const struct extremes *most)
 {
@@ -364,7 +383,8 @@ double pieces_rate(const struct description *scene, const struct plan *plan,
         if (own.rate > 0 && (workshop->slowest.rate == 0 || own.rate < workshop->slowest.rate))
             workshop->slowest = own;
     }
-    return fmax(workshop->fastest.rate, constraints_rate(plan, most->squared_speed));
+    return fmax(fmax(workshop->fastest.rate, drag_rate(scene, plan, most->squared_speed)),
+                constraints_rate(plan, most->squared_speed));
 }
 
 double pieces_longest_step(double rate)

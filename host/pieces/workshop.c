@@ -83,9 +83,10 @@ static silt_status link_material(const struct description *scene, struct piece_k
 static silt_status add_harvest(struct workshop *workshop, const struct piece_keys *keys,
                                silt_error *error)
 {
-    static const char *const unused[] = {"frame",   "mass",   "position",     "rotate", "scale",
-                                         "stretch", "matrix", "velocity",     "spin",   "active_at",
-                                         "copy_to", "grid",   "random_scale", "spacing"};
+    static const char *const unused[] = {
+        "frame",        "mass",     "position",  "rotate",    "scale",   "stretch",
+        "matrix",       "velocity", "spin",      "active_at", "copy_to", "grid",
+        "random_scale", "spacing",  "airresist", "drag",      "dragexp"};
     if (!given(keys->at))
         return REJECT(keys->node, error,
                       "give 'at' for this run's fragments, or 'path' for an earlier run's");
@@ -197,6 +198,30 @@ static silt_status add_grains(const struct rig *rig, struct particles *particles
     return SILT_OK;
 }
 
+// Each grain has its share of its piece's airresist, unless that is a rate.
+static silt_status add_air(const struct workshop *workshop, struct particles *particles,
+                           silt_error *error)
+{
+    const struct provenance_of_piece *origins = workshop->origins.items;
+    for (size_t i = 0; i < particles->count; i++) {
+        if (!grain_is_of_piece(particles, i))
+            continue;
+        const struct piece_keys *keys = workshop_entry(
+            workshop, origins[(size_t)*particles_row(particles, FIELD_PIECE, i)].entry);
+        const double share =
+            workshop->plan->model.drag_ignores_mass ? 1 : grain_share(particles, i);
+        const double values[] = {share * keys->airresist, keys->drag, keys->dragexp};
+        static const enum field fields[] = {FIELD_AIRRESIST, FIELD_DRAG, FIELD_DRAGEXP};
+        for (size_t k = 0; k < LENGTH(fields); k++) {
+            if (!given(values[k]))
+                continue;
+            TRY(particles_add_field(particles, fields[k], 1, error));
+            *particles_row(particles, fields[k], i) = values[k];
+        }
+    }
+    return SILT_OK;
+}
+
 // Pieces that start deep in each other would fly apart, unless they move as one.
 static silt_status warn_of_overlaps(const struct workshop *workshop, const struct bodies *bodies,
                                     struct near_pairs *pairs, double *reach, silt_error *error)
@@ -269,6 +294,7 @@ silt_status pieces_emit(struct description *scene, struct plan *plan, silt_error
     TRY(network_compile(workshop, error));
     TRY(finish_rig(workshop, error));
     TRY(add_grains(&plan->model.pieces.rig, particles, error));
+    TRY(add_air(workshop, particles, error));
     return check_start(workshop, error);
 }
 

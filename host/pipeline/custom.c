@@ -6,7 +6,7 @@
 
 #define ARGUMENTS                                                                                  \
     "constant struct constants *c, global uint *state, global const uint *kit, global const "      \
-    "struct cue *cue, uint step, uint i"
+    "struct cue *cue, uint step, uint i, float mass"
 
 static const char *type_of(int width, bool integer)
 {
@@ -17,8 +17,12 @@ static const char *type_of(int width, bool integer)
 static void add_attribute(struct text *text, enum field field)
 {
     const int width = FIELDS[field].width;
-    if (field == FIELD_AGE || FIELDS[field].traits & TRAIT_INTEGER) {
-        text_add(text, field == FIELD_AGE ? "AGE" : "WHOLE_ATTRIBUTE(%d)", field);
+    if (field == FIELD_AGE || field == FIELD_MASS) {
+        text_add(text, field == FIELD_AGE ? "AGE" : "MASS");
+        return;
+    }
+    if (FIELDS[field].traits & TRAIT_INTEGER) {
+        text_add(text, "WHOLE_ATTRIBUTE(%d)", field);
         return;
     }
     text_add(text, "(%s)(", type_of(width, false));

@@ -347,6 +347,7 @@ silt_status pieces_prepare(struct pipeline *pipeline, size_t tabulated_steps, si
         .glued = model->pieces.glued,
         .paired = model->pieces.paired,
         .euler = model->integrator == INTEGRATOR_EULER,
+        .dragged = model_uses(model, FIELD_AIRRESIST),
         .resting_speed = (float)(model->pieces.resting_speed / UNIT(1, 0, -1)),
     };
     const size_t paths =

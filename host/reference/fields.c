@@ -146,8 +146,10 @@ static void apply(const struct reference *reference, const struct field_now *fie
     const struct force_now *now = &field->now;
     const struct particles *state = &reference->state;
     struct guide *guide = &reference->guides[i];
-    const double mass = force->ignore_mass ? 1 : *particles_row(state, FIELD_MASS, i);
-    const double weight = force->ignore_mass ? *particles_row(state, FIELD_MASS, i) : 1;
+    const bool is_rate = force->kind == FORCE_WIND && reference->model->drag_ignores_mass;
+    const double share = is_rate ? 1 : grain_share(state, i);
+    const double mass = force->ignore_mass ? 1 : *particles_row(state, FIELD_MASS, i) / share;
+    const double weight = force->ignore_mass ? *particles_row(state, FIELD_MASS, i) : share;
     double sum[3] = {0, 0, 0};
     double speeds[3];
     switch (force->kind) {

@@ -86,6 +86,8 @@ static void gather_grains(struct reference *reference)
                 force[axis] = particles_row(state, FIELD_FORCE, i)[axis] -
                               mass * reference->model->gravity[axis];
             load_add(&pieces->loads[p], arm, force, 1);
+            if (model_uses(reference->model, FIELD_AIRRESIST))
+                piece_air_add(reference, i, arm);
         }
     }
 }
@@ -156,6 +158,7 @@ static void gather_bodies(struct reference *reference)
         vector_subtract(pieces->bodies.carriers[p].position, pieces->bodies.bodies[body].position,
                         arm);
         load_add(&pieces->body_loads[body], arm, pieces->loads[p].force, 1);
+        pieces->body_loads[body].drag += pieces->loads[p].drag;
         for (int axis = 0; axis < 3; axis++)
             pieces->body_loads[body].torque[axis] += pieces->loads[p].torque[axis];
     }
@@ -168,8 +171,9 @@ static void gather_bodies(struct reference *reference)
 static double acceleration_of(const struct reference *reference, size_t body, int axis)
 {
     const double inverse_mass = reference->pieces->bodies.bodies[body].inverse_mass;
-    return inverse_mass > 0 ? reference->pieces->body_loads[body].force[axis] * inverse_mass +
-                                  reference->model->gravity[axis]
+    return inverse_mass > 0 ? (reference->pieces->body_loads[body].force[axis] * inverse_mass +
+                               reference->model->gravity[axis]) *
+                                  piece_air_spares(reference, body, false)
                             : 0;
 }
 
@@ -214,7 +218,7 @@ static void kick(struct reference *reference, double time)
         for (int axis = 0; axis < 3 && is_free_body(&pieces->bodies, k); axis++) {
             pieces->bodies.bodies[k].velocity[axis] += acceleration_of(reference, k, axis) * time;
             pieces->bodies.bodies[k].angular_momentum[axis] +=
-                pieces->body_loads[k].torque[axis] * time;
+                pieces->body_loads[k].torque[axis] * piece_air_spares(reference, k, true) * time;
         }
     }
 }

@@ -10,6 +10,7 @@ struct load {
     double force[3];
     double torque[3];
     double hit;     // the sum of the normal forces of its moving contacts
+    double drag;    // how fast that of the air grows with the speed
     double touches; // how many contacts a body has
     double arrived[MOST_ROUNDS];
 };
@@ -45,6 +46,12 @@ static inline void load_add(struct load *load, const double arm[3], const double
 // its centre, in the world's axes. False if the point is behind its faces.
 bool patch_slide_toward(const struct patch *patch, const struct piece_state *piece, double radius,
                         const double point[3], double slid[3]);
+
+// piece_air.c
+// Adds the drag on one of a piece's grains, which is at the end of an arm.
+void piece_air_add(const struct reference *reference, size_t row, const double arm[3]);
+// The share of a load that drag leaves to act on a body over a step, along it and about it.
+double piece_air_spares(const struct reference *reference, size_t body, bool turning);
 
 // piece_contacts.c. Here and below, `elapsed` is the time since the last evaluation.
 silt_status piece_contacts_add(struct reference *reference, double elapsed, silt_error *error);

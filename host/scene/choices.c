@@ -48,7 +48,7 @@ static void fill_in(tree *own, const tree *resolved, const char *const *names, s
             tree_add_text(own, theirs->name, theirs->text);
         // A scene may leave out its only material.
         if (depth > 1 && !ours && theirs->name && theirs->kind == SILT_MAP &&
- (!names[1] || own->count == 0))
+            (!names[1] || own->count == 0))
             ours = tree_add(own, theirs->name, SILT_MAP);
         if (depth > 1)
             fill_in(ours, theirs, names + 1, depth - 1);

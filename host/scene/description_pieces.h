@@ -50,6 +50,9 @@ struct piece_keys {
     struct items matrix;
     double velocity[3];
     double spin[3];
+    double airresist;
+    double drag;
+    double dragexp;
     int active;
     double active_at;
     struct items copies;

@@ -193,9 +193,11 @@ static struct subject subject_of(const struct force *force, const struct particl
 {
     const double *velocity = particles_row(particles, FIELD_VELOCITY, i);
     const double spread = stream ? given_or(stream->velocity_spread, 0) : 0;
-    struct subject subject = {
-        particles, i, .speed = vector_length(velocity) + spread,
-        .weight = force->ignore_mass ? 1 : 1 / *particles_row(particles, FIELD_MASS, i)};
+    struct subject subject = {particles, i, .speed = vector_length(velocity) + spread,
+                              .weight = force->ignore_mass
+                                            ? 1
+                                            : grain_share(particles, i) /
+                                                  *particles_row(particles, FIELD_MASS, i)};
     for (int axis = 0; axis < 3; axis++) {
         subject.position[axis] =
             particles_row(particles, FIELD_POSITION, i)[axis] +

@@ -187,12 +187,13 @@ struct drag_rates impacts_drag(const struct model *model, const struct particles
 {
     const double *shape = particles_get(particles, FIELD_DRAGSHAPE, i);
     const double mass = *particles_row(particles, FIELD_MASS, i);
+    const double share = model->drag_ignores_mass ? 1 : grain_share(particles, i);
     double airresist = *particles_get(particles, FIELD_AIRRESIST, i);
     for (size_t k = 0; k < model->toolkit.force_count; k++) {
         const struct force *force = &model->toolkit.forces[k];
         if (force->kind == FORCE_WIND)
             airresist +=
-                track_largest(&force->knobs[KNOB_STRENGTH]) * (force->ignore_mass ? mass : 1);
+                track_largest(&force->knobs[KNOB_STRENGTH]) * (force->ignore_mass ? mass : share);
     }
     const double framed = fmax(*particles_get(particles, FIELD_DRAGNORMAL, i),
                                *particles_get(particles, FIELD_DRAGTANGENT, i));

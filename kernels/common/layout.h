@@ -134,6 +134,7 @@ struct piece_layout {
     uint32_t glued;
     uint32_t paired; // the pair kernel runs
     uint32_t euler;
+    uint32_t dragged;
     float resting_speed;
 };
 

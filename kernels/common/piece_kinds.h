@@ -71,6 +71,9 @@ struct patch {
 // The most radians a step that a piece may swing through, if all its grains touch.
 #define MOST_TOUCHING_PHASE 0.5f
 
+// A lining has up to this times the inertia of the solid, so drag slows a spin that much sooner.
+#define LINING_INERTIA 3
+
 // A hard constraint's stiffness times h², and its damping times h, over its effective mass.
 #define HARD_STIFFNESS 0.8f
 #define HARD_DAMPING 0.6f

@@ -18,7 +18,7 @@ enum {
     // An exact sum is this many words for what is added, and as many for what is taken away.
     SUM_WORDS = 6,
     SUM_POINT = 96, // the bits of each that are below 1
-    LOAD_SUMS = 7,  // force, torque and hit
+    LOAD_SUMS = 8,  // force, torque, hit and drag
     BODY_SUMS = 16  // mass, moment, momentum, angular momentum and inertia
 };
 

@@ -39,12 +39,21 @@ INLINE float4 drifted(struct tensor inverse, float4 orient, float3 angular_momen
     return norm > 0.999f && norm < 1.001f ? orient : orient / sqrt(norm);
 }
 
-INLINE void load_body(constant struct constants *c, global struct device_body *body, float3 force,
-                      float3 torque)
+// (1 - exp(-x)) / x
+INLINE float mean_decay(float x)
 {
-    put3(body->acceleration,
-         force * body->inverse_mass + (float3)(c->gravity[0], c->gravity[1], c->gravity[2]));
-    put3(body->torque, torque);
+    return x < 0.1f ? 1 - x * (0.5f - x * (1.0f / 6 - x * (1.0f / 24 - x * (1.0f / 120))))
+                    : (1 - exp(-x)) / x;
+}
+
+// Drag eats into what a load does over a step. That is exact if it is linear, and stable at any.
+INLINE void load_body(constant struct constants *c, global struct device_body *body, float3 force,
+                      float3 torque, float drag)
+{
+    const float x = drag * body->inverse_mass * c->step;
+    const float3 gravity = (float3)(c->gravity[0], c->gravity[1], c->gravity[2]);
+    put3(body->acceleration, (force * body->inverse_mass + gravity) * mean_decay(x));
+    put3(body->torque, torque * mean_decay(LINING_INERTIA * x));
 }
 
 // Closes one step and opens the next, as far as this pass does.

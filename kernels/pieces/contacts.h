@@ -5,7 +5,7 @@
 #pragma once
 
 #include "forces/colliders.h"
-#include "pieces/sums.h"
+#include "pieces/air.h"
 #include "pieces/touching.h"
 
 #define KEPT_SPRINGS(grain)                                                                        \
@@ -342,11 +342,15 @@ KERNEL(press_pieces)
                                            FLOAT_FIELD(FIELD_FORCE, 2)[i])};
         global const struct device_grain *grain = GRAINS + NUMBER_OF(i);
         const bool pushed = load.force.x != 0 || load.force.y != 0 || load.force.z != 0;
-        if (!pushed && !grain->colliders && !grain->partner_count)
+        const bool dragged = c->pieces.dragged && CARRIERS[piece].active;
+        if (!pushed && !dragged && !grain->colliders && !grain->partner_count)
             continue;
         if (pushed && c->pieces.glued && c->pieces.paired)
             load.hit = hit_by_mud(c, state, sites, neighbors, count, i, load.force);
-        load.torque = outer(grain_arm(c, state, pieces, i), load.force);
+        const float3 arm = grain_arm(c, state, pieces, i);
+        if (dragged)
+            load.force += drag_grain(c, state, pieces, i, piece, arm);
+        load.torque = outer(arm, load.force);
         for (uint index = 0, left = grain->colliders; left; index++, left >>= 1)
             if (left & 1)
                 press_collider(c, state, pieces, COLLIDER(index), tables, index, i, elapsed, &load);

@@ -37,7 +37,9 @@ KERNEL(move_bodies)
             continue;
         if (control->evaluating) {
             const float3 force = take_three(BODY_SUMS_OF(k));
-            load_body(c, BODIES + k, force, take_three(SUM_AT(BODY_SUMS_OF(k), 3)));
+            const float3 torque = take_three(SUM_AT(BODY_SUMS_OF(k), 3));
+            load_body(c, BODIES + k, force, torque,
+                      c->pieces.dragged ? take_sum(SUM_AT(BODY_SUMS_OF(k), 6)) : 0);
         }
         step_body(c, control, BODIES + k);
     }

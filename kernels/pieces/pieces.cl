@@ -26,11 +26,13 @@ INLINE void gather_loads(constant struct constants *c, global uint4 *pieces, uin
     global struct carrier *carrier = CARRIERS + k;
     float3 force = 0;
     float3 torque = 0;
+    float drag = 0;
     carrier->hit = 0;
     if (carrier->loaded) {
         force = take_three(LOADS_OF(k));
         torque = take_three(SUM_AT(LOADS_OF(k), 3));
         carrier->hit = take_sum(SUM_AT(LOADS_OF(k), 6));
+        drag = c->pieces.dragged ? take_sum(SUM_AT(LOADS_OF(k), 7)) : 0;
         carrier->loaded = 0;
     }
     if (!carrier->active || carrier->held)
@@ -41,12 +43,13 @@ INLINE void gather_loads(constant struct constants *c, global uint4 *pieces, uin
         torque += get3(CONSTRAINTS[*end / 2].torques[*end % 2]);
     }
     if (carrier->alone) {
-        load_body(c, BODIES + k, force, torque);
+        load_body(c, BODIES + k, force, torque, drag);
         return;
     }
     const float3 arm = turned(get4(BODIES[carrier->body].orient), get3(carrier->place));
     add_three(BODY_SUMS_OF(carrier->body), force);
     add_three(SUM_AT(BODY_SUMS_OF(carrier->body), 3), torque + outer(arm, force));
+    add_exactly(SUM_AT(BODY_SUMS_OF(carrier->body), 6), drag);
 }
 
 INLINE void follow_path(constant struct constants *c, global const struct device_piece *piece,

@@ -1,11 +1,13 @@
 // Runs a scene's own forces. The host writes a function for each after this text, and
 // custom_force to choose among them. Those work in the scene's units.
 #include "toolkit/scalar.h"
+#include "toolkit/whole.h"
 
 // The kit has a factor to the scene's units for each field, and then the space's origin.
 #define SCALE(field) as_float(kit[c->kit.scales + (field)])
 #define ATTRIBUTE(field, k) (FLOAT_FIELD(field, k)[i] * SCALE(field))
 #define WHOLE_ATTRIBUTE(field) ((int)FIELD(field, 0)[i])
+#define MASS (mass * SCALE(FIELD_MASS))
 #define AGE                                                                                        \
     ((FLOAT_FIELD(FIELD_AGE, 0)[i] + (float)(int)(step - FIELD(FIELD_AGE, 1)[i]) * c->step) *      \
      SCALE(FIELD_AGE))
@@ -20,7 +22,8 @@ INLINE float wrapped_coordinate(constant struct constants *c, global uint *state
 }
 
 static float3 custom_force(uint field, constant struct constants *c, global uint *state,
-                           global const uint *kit, global const struct cue *cue, uint step, uint i);
+                           global const uint *kit, global const struct cue *cue, uint step, uint i,
+                           float mass);
 
 KERNEL(custom_forces)
 {
@@ -34,9 +37,11 @@ KERNEL(custom_forces)
         for (uint k = 0; k < c->kit.field_count; k++) {
             if (fields[k].kind != FORCE_CUSTOM || !(reach >> k & 1))
                 continue;
-            const float3 force =
-                custom_force(k, c, state, kit, cue, control->step, i) *
-                (fields[k].strength * (fields[k].ignore_mass ? FLOAT_FIELD(FIELD_MASS, 0)[i] : 1));
+            const float own = FLOAT_FIELD(FIELD_MASS, 0)[i];
+            const float mass = whole_mass(c, state, pieces, i);
+            const float weight = fields[k].ignore_mass ? own : (own == mass ? 1 : own / mass);
+            const float3 force = custom_force(k, c, state, kit, cue, control->step, i, mass) *
+                                 (fields[k].strength * weight);
             FLOAT_FIELD(FIELD_FORCE, 0)[i] += force.x;
             FLOAT_FIELD(FIELD_FORCE, 1)[i] += force.y;
             FLOAT_FIELD(FIELD_FORCE, 2)[i] += force.z;

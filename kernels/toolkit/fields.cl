@@ -2,11 +2,12 @@
 // winds, orbits and alignment. One build serves every scene.
 #include "motion/turning.h"
 #include "toolkit/reach.h"
+#include "toolkit/whole.h"
 
 // A bundle, and what the fields have added up to so far.
 struct subject {
     struct place place;
-    real mass;
+    real mass;    // of its piece, if it has one
     real elapsed; // in the step just closed
     real coming;
     real force[3];
@@ -171,11 +172,11 @@ INLINE void spin(constant struct constants *c, global uint *state,
     turn_orientation(c, state, i, about, sine_of_turns(0.25f - turns));
 }
 
-INLINE void begin_subject(constant struct constants *c, global uint *state, uint i,
-                          struct subject *subject)
+INLINE void begin_subject(constant struct constants *c, global uint *state,
+                          global const uint4 *pieces, uint i, struct subject *subject)
 {
     subject->place = place_at(c, state, i);
-    subject->mass = REAL_AT(FIELD(FIELD_MASS, 0), i);
+    subject->mass = whole_masses(c, state, pieces, i);
     subject->air[3] = FIELD_OR(FIELD_AIRRESIST, 0, i, 0.0f);
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
@@ -183,6 +184,18 @@ INLINE void begin_subject(constant struct constants *c, global uint *state, uint
         subject->force[axis] = subject->shift[axis] = subject->carried[axis] = subject->aim[axis] =
             0.0f;
     }
+}
+
+INLINE real weight_of(constant struct constants *c, global uint *state,
+                      global const struct device_field *field, const struct subject *subject,
+                      uint i)
+{
+    const real mass = REAL_AT(FIELD(FIELD_MASS, 0), i);
+    if (field->ignore_mass)
+        return mass;
+    if (!c->pieces.piece_count || (field->kind == FORCE_WIND && c->drag_ignores_mass))
+        return 1.0f;
+    return mass == subject->mass ? 1.0f : mass / subject->mass;
 }
 
 INLINE void finish_subject(constant struct constants *c, global uint *state, uint i,
@@ -222,7 +235,7 @@ KERNEL(field_forces)
     global const struct device_collider *solids = colliders + moment * c->colliders_per_moment;
     FOR_EACH_BUNDLE (i, c->count) {
         struct subject subject;
-        begin_subject(c, state, i, &subject);
+        begin_subject(c, state, pieces, i, &subject);
         subject.elapsed = control->closing ? time_moving(c, state, control->step, i) : (real)0.0f;
         subject.coming = time_moving(c, state, control->step + 1, i);
         bits reach = 0;
@@ -246,7 +259,7 @@ KERNEL(field_forces)
             else if (field->kind == FORCE_SPIN)
                 spin(c, state, field, &subject, i, reached);
 
-            const real weight = field->ignore_mass ? subject.mass : (real)1.0f;
+            const real weight = weight_of(c, state, field, &subject, i);
             UNROLLED
             for (int axis = 0; axis < 3; axis++) {
                 if (field->kind == FORCE_WIND)
