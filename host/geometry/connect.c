@@ -23,6 +23,7 @@ struct search {
     const struct connect_points *points;
     struct node *nodes;
     uint32_t self;
+    double point[3]; // the copy of it that is searched round
     double range;
     struct candidate *found; // a heap, with the farthest first
     size_t count;
@@ -114,14 +115,25 @@ static void offer(struct search *search, struct candidate candidate)
         search->range = heap[0].distance;
 }
 
+static bool is_nearest_copy(const struct search *search, const struct node *node)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        const double half = search->points->space.period[axis] / 2;
+        const double way = node->position[axis] - search->point[axis];
+        if (half > 0 && (way < -half || way >= half))
+            return false;
+    }
+    return true;
+}
+
 static void visit(struct search *search, const struct node *nodes, size_t count)
 {
     if (count == 0)
         return;
-    const double *point = &search->points->position[3 * (size_t)search->self];
+    const double *point = search->point;
     const struct node *node = &nodes[count / 2];
     const double distance = vector_distance(point, node->position);
-    if (distance <= search->range && node->index != search->self)
+    if (distance <= search->range && node->index != search->self && is_nearest_copy(search, node))
         offer(search, (struct candidate){distance, node->index});
     const double beyond = point[node->axis] - node->position[node->axis];
     const struct node *halves[2] = {nodes, node + 1};
@@ -138,7 +150,23 @@ static void find_candidates(struct search *search, uint32_t self, double range)
     search->self = self;
     search->range = range;
     search->count = 0;
-    visit(search, search->nodes, search->points->count);
+    const struct space *space = &search->points->space;
+    const int copies = vector_length(space->period) > 0 ? 27 : 1;
+    for (int copy = 0; copy < copies; copy++) {
+        bool in_range = true;
+        for (int axis = 0, left = copy; axis < 3; axis++, left /= 3) {
+            const double period = space->period[axis];
+            const int shift = left % 3 == 2 ? -1 : left % 3;
+            search->point[axis] =
+                space_wrap(space, axis, search->points->position[3 * (size_t)self + axis]) +
+                shift * period;
+            in_range &=
+                shift == 0 || (period > 0 && fabs(search->point[axis] - space->origin[axis] -
+                                                  period / 2) <= period / 2 + search->range);
+        }
+        if (in_range)
+            visit(search, search->nodes, search->points->count);
+    }
 }
 
 static void add_link(struct search *search, uint32_t a, uint32_t b)
@@ -168,7 +196,7 @@ static uint32_t piece_of(const struct connect_points *points, uint32_t i)
 static bool faces(const struct connect_points *points, size_t i, size_t j)
 {
     double offset[3];
-    vector_subtract(&points->position[3 * j], &points->position[3 * i], offset);
+    space_way(&points->space, &points->position[3 * j], &points->position[3 * i], offset);
     return !points->normal || vector_dot(&points->normal[3 * i], offset) >= 0;
 }
 
@@ -208,7 +236,9 @@ static void link_all(struct search *search)
     const bool adjacent = search->rule->mode == CONNECT_ADJACENT_POINTS;
     double largest_radius = 0;
     for (size_t i = 0; i < points->count; i++) {
-        memcpy(search->nodes[i].position, &points->position[3 * i], sizeof(double[3]));
+        for (int axis = 0; axis < 3; axis++)
+            search->nodes[i].position[axis] =
+                space_wrap(&points->space, axis, points->position[3 * i + axis]);
         search->nodes[i].index = i;
         if (adjacent)
             largest_radius = fmax(largest_radius, points->radius[i]);

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "geometry/space.h"
 
 enum connect_mode {
     // Each point links to the nearest point of each of up to `max_connections` other pieces, within
@@ -27,13 +28,14 @@ struct connect_rule {
     bool uniform_radius;
 };
 
-// In the order of their ids. Space is not periodic.
+// In the order of their ids. Along a periodic axis, each finds the nearest copy of another.
 struct connect_points {
     size_t count;
     const double *position; // three numbers each
     const double *normal;   // NULL, or a zero normal, faces every way
     const double *radius;   // for CONNECT_ADJACENT_POINTS only
     const uint32_t *piece;  // if NULL, each point is a piece
+    struct space space;
 };
 
 // Starts zeroed; free `pairs`.

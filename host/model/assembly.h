@@ -32,6 +32,10 @@ struct constraint_state {
     // The constraint's gap and its first anchor's start, until a hard law takes hold elsewhere.
     double gap[3];
     double start[4];
+    // Checkpoints of the first release lack the rest.
+    double laps[3];
+    double held_for; // the time since it took hold
+    double borne[2]; // a hard law's mean force and torque
 };
 
 // The friction spring of one contact.

@@ -114,6 +114,39 @@ static void find_members(struct bodies *bodies, const struct rig *rig,
     }
 }
 
+void bodies_gathered(const struct bodies *bodies, const struct rig *rig, size_t carrier,
+                     double position[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        position[axis] = bodies->carriers[carrier].position[axis] -
+                         bodies->members[carrier].laps[axis] * rig->period[axis];
+}
+
+// The velocity that a change of size gives a piece within its body.
+static void swelling_of(const struct bodies *bodies, size_t k, double velocity[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        velocity[axis] = bodies->carriers[k].growth[axis] * bodies->members[k].swell[axis];
+    piece_arm(&bodies->carriers[k], velocity, velocity);
+}
+
+// From the point that a piece changes size about to its centre, along its body's axes.
+static void swell_in_body(const struct bodies *bodies, size_t k, double way[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        way[axis] = bodies->carriers[k].scale[axis] * bodies->members[k].swell[axis];
+    turn_vector(bodies->members[k].turn, way, way);
+}
+
+// A ring round a periodic box can turn only about its length, and a sheet not at all.
+static struct matrix invert_inertia(struct matrix inertia, uint32_t endless)
+{
+    double inverse[3];
+    for (int axis = 0; axis < 3; axis++)
+        inverse[axis] = endless == 1U << axis ? 1 / inertia.at[axis][axis] : 0;
+    return endless ? matrix_diagonal(inverse) : matrix_invert(inertia);
+}
+
 // While the sums are made, the body's members hold them: `inverse_mass` the mass, and so on.
 static void add_member(struct bodies *bodies, const struct rig *rig, size_t k, bool second_moments)
 {
@@ -121,8 +154,11 @@ static void add_member(struct bodies *bodies, const struct rig *rig, size_t k, b
     struct rigid_body *body = &bodies->bodies[bodies->members[k].body];
     double arm[3];
     double relative[3];
-    vector_subtract(state->position, body->position, arm);
-    vector_subtract(state->velocity, body->velocity, relative);
+    bodies_gathered(bodies, rig, k, arm);
+    vector_subtract(arm, body->position, arm);
+    swelling_of(bodies, k, relative);
+    vector_subtract(state->velocity, relative, relative);
+    vector_subtract(relative, body->velocity, relative);
     if (!second_moments) { // running means
         body->inverse_mass += state->mass;
         for (int axis = 0; axis < 3; axis++) {
@@ -167,13 +203,16 @@ static void weigh(struct bodies *bodies, const struct rig *rig)
         struct rigid_body *body = &bodies->bodies[member->body];
         if (member->body == k && !member->alone) {
             body->inverse_mass = 1 / body->inverse_mass;
-            body->inverse_inertia = matrix_invert(body->inverse_inertia);
+            body->inverse_inertia = invert_inertia(body->inverse_inertia, member->endless);
         }
         const double back[4] = {-body->orient[0], -body->orient[1], -body->orient[2],
                                 body->orient[3]};
-        vector_subtract(bodies->carriers[k].position, body->position, member->place);
+        bodies_gathered(bodies, rig, k, member->place);
+        vector_subtract(member->place, body->position, member->place);
         turn_vector(back, member->place, member->place);
         turn_compose(back, bodies->carriers[k].orient, member->turn);
+        swell_in_body(bodies, k, member->core);
+        vector_subtract(member->place, member->core, member->core);
     }
 }
 
@@ -183,13 +222,16 @@ silt_status bodies_regroup(struct bodies *bodies, const struct rig *rig,
     uint32_t *sets = sets_create(rig_carrier_count(rig));
     uint32_t *holders = allocate(rig_carrier_count(rig), sizeof *holders);
     const bool made = sets && holders;
-    if (made) {
+    if (made)
         find_members(bodies, rig, constraints, sets, holders);
-        weigh(bodies, rig);
-    }
     free(sets);
     free(holders);
-    return made ? SILT_OK : FAIL_MEMORY(error);
+    if (!made)
+        return FAIL_MEMORY(error);
+    if (rig->walked)
+        TRY(bodies_walk(bodies, rig, constraints, error));
+    weigh(bodies, rig);
+    return SILT_OK;
 }
 
 void rigid_body_spin(const struct rigid_body *body, const double orient[4], double spin[3])
@@ -199,7 +241,7 @@ void rigid_body_spin(const struct rigid_body *body, const double orient[4], doub
     turn_vector(orient, spin, spin);
 }
 
-void bodies_carry(struct bodies *bodies, size_t carrier)
+void bodies_carry(struct bodies *bodies, const struct rig *rig, size_t carrier)
 {
     const struct membership *member = &bodies->members[carrier];
     const struct rigid_body *body = &bodies->bodies[member->body];
@@ -209,12 +251,18 @@ void bodies_carry(struct bodies *bodies, size_t carrier)
     else
         memmove(state->spin, bodies->carriers[member->body].spin, sizeof state->spin);
     double arm[3];
-    turn_vector(body->orient, member->place, arm);
+    double swelling[3];
+    swell_in_body(bodies, carrier, arm);
+    for (int axis = 0; axis < 3; axis++)
+        arm[axis] += member->core[axis];
+    turn_vector(body->orient, arm, arm);
     turn_compose(body->orient, member->turn, state->orient);
     vector_cross(state->spin, arm, state->velocity);
+    swelling_of(bodies, carrier, swelling);
     for (int axis = 0; axis < 3; axis++) {
-        state->position[axis] = body->position[axis] + arm[axis];
-        state->velocity[axis] += body->velocity[axis];
+        state->position[axis] =
+            body->position[axis] + arm[axis] + member->laps[axis] * rig->period[axis];
+        state->velocity[axis] += body->velocity[axis] + swelling[axis];
     }
 }
 

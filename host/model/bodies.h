@@ -32,8 +32,13 @@ struct rigid_body {
 struct membership {
     uint32_t body;
     bool alone;      // it is the whole of its body
-    double place[3]; // along the body's axes
+    double place[3]; // along the body's axes, when it was weighed
     double turn[4];
+    double laps[3];  // the periods by which it is shifted from that place
+    double swell[3]; // to its centre from the point that it changes size about, along its own axes
+    double core[3];  // where that point is, along the body's
+    uint32_t
+        endless; // for a body's first piece: a bit for each axis along which it closes on itself
     uint32_t hard_parts; // the most positions and rotations that hard constraints can hold it by
 };
 
@@ -52,11 +57,17 @@ silt_status bodies_create(const struct assembly *assembly, double time, double d
 // Finds the bodies again, from the carriers' motion and the glue that holds now.
 silt_status bodies_regroup(struct bodies *bodies, const struct rig *rig,
                            const struct constraint_state *constraints, silt_error *error);
+// body_walks.c: sets the `laps`, `swell` and `endless` of the pieces, once their bodies are known.
+silt_status bodies_walk(struct bodies *bodies, const struct rig *rig,
+                        const struct constraint_state *constraints, silt_error *error);
+// Where a carrier is, in the copy of a periodic box that its body is in.
+void bodies_gathered(const struct bodies *bodies, const struct rig *rig, size_t carrier,
+                     double position[3]);
 // Makes a carrier's body from the carrier alone.
 void bodies_weigh_alone(struct bodies *bodies, const struct rig *rig, size_t carrier);
 void rigid_body_spin(const struct rigid_body *body, const double orient[4], double spin[3]);
 // Gives a carrier the place and the motion that its body has for it.
-void bodies_carry(struct bodies *bodies, size_t carrier);
+void bodies_carry(struct bodies *bodies, const struct rig *rig, size_t carrier);
 // Copies the pieces' state to an assembly, and works out where its anchors are.
 void bodies_report(const struct bodies *bodies, struct assembly *assembly);
 void bodies_free(struct bodies *bodies);

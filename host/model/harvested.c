@@ -155,7 +155,9 @@ static bool fits_rig(const struct particles *particles)
     const struct rig *rig = &assembly->rig;
     bool fits = true;
     for (size_t k = 0; k < rig->constraint_count; k++)
-        fits &= numbers(assembly->constraints[k].law, -1, rig->law_count);
+        fits &= numbers(assembly->constraints[k].law, -1, rig->law_count) &&
+                vector_length(assembly->constraints[k].laps) < 0x1p30 &&
+                assembly->constraints[k].held_for >= 0;
     for (size_t k = 0; k < assembly->spring_count; k++) {
         const struct friction_spring *spring = &assembly->springs[k];
         fits &= numbers(spring->grain, k ? spring[-1].grain : 0, rig->grain_count) &&
@@ -169,6 +171,27 @@ static bool fits_rig(const struct particles *particles)
     return fits;
 }
 
+// The first release's rows are narrower. It joined nothing across a periodic face, so the
+// constraints that `connect` now adds there, which come last, are left out.
+static bool restore_constraints(const struct extra *rows, struct assembly *assembly)
+{
+    const struct rig *rig = &assembly->rig;
+    const bool first_release =
+        rows->width * sizeof(double) == offsetof(struct constraint_state, laps);
+    if (rows->rows > rig->constraint_count ||
+        !(first_release || rows->width == WIDTH(struct constraint_state)))
+        return false;
+    for (size_t k = 0; k < rig->constraint_count; k++) {
+        struct constraint_state *state = &assembly->constraints[k];
+        *state = (struct constraint_state){-1, .start = {0, 0, 0, 1}, .held_for = INFINITY};
+        if (k < rows->rows)
+            memcpy(state, rows->values + k * rows->width, rows->width * sizeof(double));
+        else if (!first_release || vector_length(rig->constraints[k].laps) == 0)
+            return false;
+    }
+    return true;
+}
+
 silt_status assembly_restore(const struct model *model, struct particles *particles,
                              silt_error *error)
 {
@@ -180,22 +203,18 @@ silt_status assembly_restore(const struct model *model, struct particles *partic
     const struct extra *constraints = extras_find(&particles->extras, "constraints");
     const struct extra *springs = extras_find(&particles->extras, "friction_springs");
     if (!grains || grains->width != WIDTH(struct harvested) || !pieces ||
-        pieces->width != WIDTH(struct piece_state) || !constraints ||
-        constraints->width != WIDTH(struct constraint_state) || !springs ||
+        pieces->width != WIDTH(struct piece_state) || !constraints || !springs ||
         springs->width != WIDTH(struct friction_spring))
         return FAIL(error, SILT_BAD_INPUT, NOT_THESE_PIECES);
     TRY(harvested_assemble(model, (const struct harvested *)grains->values, grains->rows, assembly,
                            error));
-    if (pieces->rows != assembly->rig.piece_count ||
-        constraints->rows != assembly->rig.constraint_count)
+    if (pieces->rows != assembly->rig.piece_count || !restore_constraints(constraints, assembly))
         return FAIL(error, SILT_BAD_INPUT, NOT_THESE_PIECES);
     assembly->springs = allocate(springs->rows, sizeof *assembly->springs);
     if (!assembly->springs)
         return FAIL_MEMORY(error);
     assembly->spring_count = springs->rows;
     memcpy(assembly->pieces, pieces->values, pieces->rows * sizeof *assembly->pieces);
-    memcpy(assembly->constraints, constraints->values,
-           constraints->rows * sizeof *assembly->constraints);
     memcpy(assembly->springs, springs->values, springs->rows * sizeof *assembly->springs);
     return fits_rig(particles) ? SILT_OK : FAIL(error, SILT_BAD_INPUT, NOT_THESE_PIECES);
 }

@@ -43,6 +43,7 @@ struct piece {
     size_t first_patch; // for its first grain, counting from 1; 0 if all its grains are round
     int harvest;        // that made it, if the model's rig lacks it
 
+    uint32_t kin;  // the same for the cells of one copy, if their size changes; else 0
     int path;      // -1 if it is active from the start, and keeps its size
     double active; // the time until which it follows the path; may be infinite
     // On the path, its centre is at base + turn(scale ∘ lever), in the path's own frame.
@@ -79,8 +80,11 @@ struct constraint_anchor {
 
 struct constraint {
     struct constraint_anchor anchors[2];
-    double gap[3]; // to the first anchor from the second, at the start
-    int law;       // the first
+    double gap[3];   // to the first anchor from the second, at the start
+    int law;         // the first
+    double laps[3];  // the periods by which the second anchor is shifted, to be beside the first
+    double pace;     // the most that it draws them toward its `rest` in a step, if it is hard
+    double patience; // the steps over which it then averages its load
 };
 
 // The arrays are borrowed.
@@ -102,6 +106,8 @@ struct rig {
     int rounds;                  // the most that any glue has, and at least 1
     const struct patch *patches; // copies share them
     size_t patch_count;
+    double period[3]; // of space
+    bool walked;      // some glue crosses a periodic face, or holds what changes size
 };
 
 // NULL if the grain, which is numbered in the rig, is round.
@@ -110,6 +116,18 @@ static inline const struct patch *rig_patch(const struct rig *rig, size_t p, siz
     const struct piece *piece = &rig->pieces[p];
     const size_t k = piece->first_patch + grain - piece->first_grain - 1;
     return piece->first_patch && rig->patches[k].faces ? &rig->patches[k] : NULL;
+}
+
+// Whether both of a constraint's anchors are on cells that change size together.
+static inline bool constraint_joins_kin(const struct rig *rig, const struct constraint *constraint)
+{
+    uint32_t kin[2] = {0, 0};
+    for (int end = 0; end < 2; end++) {
+        const struct constraint_anchor *anchor = &constraint->anchors[end];
+        if (anchor->kind == ANCHOR_OFFSET || anchor->kind == ANCHOR_POINT)
+            kin[end] = rig->pieces[anchor->index].kin;
+    }
+    return kin[0] && kin[0] == kin[1];
 }
 
 // The distance that a constraint holds, or -1 if it holds the anchors as they started.

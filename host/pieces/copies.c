@@ -260,6 +260,8 @@ static silt_status add_piece(const struct placing *placing, const struct copy *c
         divided ? shelf_print(workshop->plan->shelf, "%s/%zu", name, index - placing->first_part)
                 : shelf_print(workshop->plan->shelf, "%s", name);
     piece.shape = part->shape;
+    if (keys->scale.count > 1 || keys->stretch.count > 1)
+        piece.kin = (uint32_t)(workshop->pieces.count - (index - placing->first_part) + 1);
     piece.matrix = matrix_multiply(matrix_multiply(starting_scale(keys), copy->matrix),
                                    matrix_or_none(&keys->matrix));
     if (is_singular(&piece.matrix))

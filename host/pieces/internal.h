@@ -129,8 +129,14 @@ void pieces_convert_restitution(struct description *scene);
 
 // stiffness.c
 silt_status pieces_find_burdens(struct plan *plan, const struct bodies *bodies, silt_error *error);
+// How readily one end yields to a force and to a torque.
+void pieces_yieldings(const struct plan *plan, const struct constraint *constraint, int end,
+                      double yields[2]);
 // Beyond it, contacts that need this rate are softened too much.
 double pieces_longest_step(double rate);
+
+// ringing.c: sets each constraint's patience, once the burdens are known.
+silt_status ringing_find(struct plan *plan, const struct bodies *bodies, silt_error *error);
 
 // displace.c. Both say no if memory runs out.
 // Whether any of the particles, once shifted, overlaps a piece.

@@ -5,6 +5,8 @@
 
 static const double SEARCH_RADII = 3;
 static const double ADJACENT_REACH = 1.25;
+static const double PACE =
+    0.05; // grain radii a step: about the fastest that contacts are sized for
 
 struct named {
     const char *name;
@@ -16,6 +18,7 @@ struct network {
     const struct piece *pieces;
     const struct piece_state *states;
     struct named *names; // in order
+    struct list *across; // what `connect` finds across periodic faces, which is numbered last
 };
 
 static int compare_names(const void *first, const void *second)
@@ -215,15 +218,40 @@ static silt_status find_anchor(const struct network *network, const struct ancho
     return SILT_OK;
 }
 
-static void add_constraint(struct workshop *workshop, const struct found ends[2], int law)
+// The periods from one point to the copy of it that is nearest to another.
+static void laps_between(const struct network *network, const double to[3], const double from[3],
+                         double laps[3])
 {
-    struct constraint constraint = {{ends[0].anchor, ends[1].anchor}, .law = law};
-    vector_subtract(ends[0].point, ends[1].point, constraint.gap);
+    const double *period = network->workshop->plan->model.space.period;
+    for (int axis = 0; axis < 3; axis++) {
+        const double periods = period[axis] > 0 ? (to[axis] - from[axis]) / period[axis] : 0;
+        laps[axis] = fabs(periods) > 0.5 + 1e-9 ? round(periods) : 0;
+    }
+}
+
+static void add_constraint(const struct network *network, const struct found ends[2],
+                           const double laps[3], int law, struct list *constraints)
+{
+    const struct workshop *workshop = network->workshop;
+    struct constraint constraint = {
+        {ends[0].anchor, ends[1].anchor}, .law = law, .pace = INFINITY, .patience = 1};
+    for (int axis = 0; axis < 3; axis++) {
+        constraint.laps[axis] = laps[axis];
+        constraint.gap[axis] = ends[0].point[axis] - ends[1].point[axis] -
+                               laps[axis] * workshop->plan->model.space.period[axis];
+    }
+    for (const struct found *end = ends; end < ends + 2; end++)
+        if (end->anchor.kind == ANCHOR_OFFSET || end->anchor.kind == ANCHOR_POINT)
+            constraint.pace = fmin(
+                constraint.pace,
+                PACE * ITEMS(workshop->grains,
+                             struct piece_grain)[network->pieces[end->anchor.index].first_grain]
+                           .radius);
     // Two anchors that are meant to meet differ by the rounding of their transforms.
     if (vector_length(constraint.gap) <=
         1e-9 * (vector_length(ends[0].anchor.offset) + vector_length(ends[1].anchor.offset)))
         memset(constraint.gap, 0, sizeof constraint.gap);
-    list_add(&workshop->constraints, &constraint, sizeof constraint);
+    list_add(constraints, &constraint, sizeof constraint);
 }
 
 static silt_status add_pairing(const struct network *network, const tree *node,
@@ -252,7 +280,9 @@ static silt_status add_pairing(const struct network *network, const tree *node,
             return REJECT(node, error,
                           "a particle does not turn, so only a hard constraint or a spring that "
                           "holds `position` can be tied to one");
-    add_constraint(network->workshop, ends, law);
+    double laps[3];
+    laps_between(network, ends[0].point, ends[1].point, laps);
+    add_constraint(network, ends, laps, law, &network->workshop->constraints);
     return SILT_OK;
 }
 
@@ -288,6 +318,58 @@ static silt_status choose(const struct network *network, const tree *names, bool
     return SILT_OK;
 }
 
+// What the search has found: two grains, or two pieces, and which copy of the second.
+struct meeting {
+    uint32_t ends[2];
+    double laps[3];
+};
+
+static int compare_meetings(const void *first, const void *second)
+{
+    const struct meeting *a = first;
+    const struct meeting *b = second;
+    int order = a->ends[0] != b->ends[0] ? COMPARE(a->ends[0], b->ends[0])
+                                         : COMPARE(a->ends[1], b->ends[1]);
+    for (int axis = 0; axis < 3 && !order; axis++)
+        order = COMPARE(a->laps[axis], b->laps[axis]);
+    return order;
+}
+
+static silt_status join_found(const struct network *network, const struct search *search,
+                              bool centres, int law, silt_error *error)
+{
+    const bool periodic = model_is_periodic(&network->workshop->plan->model);
+    struct list meetings = {0};
+    for (size_t k = 0; k < search->found.count; k++) {
+        const uint32_t *pair = search->found.pairs[k];
+        struct meeting meeting = {{pair[0], pair[1]}};
+        if (periodic)
+            laps_between(network, search->position + 3 * (size_t)pair[0],
+                         search->position + 3 * (size_t)pair[1], meeting.laps);
+        for (int end = 0; end < 2 && centres && periodic; end++)
+            meeting.ends[end] = search->piece[pair[end]];
+        if (centres || search->piece[pair[0]] != search->piece[pair[1]])
+            list_add(&meetings, &meeting, sizeof meeting);
+    }
+    list_sort(&meetings, sizeof(struct meeting), compare_meetings);
+    for (size_t k = 0; k < meetings.count; k++) {
+        const struct meeting *meeting = ITEMS(meetings, struct meeting) + k;
+        if (k > 0 && compare_meetings(meeting - 1, meeting) == 0)
+            continue;
+        struct found ends[2];
+        for (int end = 0; end < 2; end++) {
+            const uint32_t at = meeting->ends[end];
+            ends[end] = centres ? on_piece(network, at, SIZE_MAX)
+                                : on_piece(network, search->piece[at], search->grains[at]);
+        }
+        add_constraint(network, ends, meeting->laps, law,
+                       vector_length(meeting->laps) > 0 ? network->across
+                                                        : &network->workshop->constraints);
+    }
+    free(meetings.items);
+    return meetings.failed ? FAIL_MEMORY(error) : SILT_OK;
+}
+
 static silt_status search_pieces(const struct network *network, struct connect_keys *keys, int law,
                                  struct search *search, silt_error *error)
 {
@@ -313,32 +395,24 @@ static silt_status search_pieces(const struct network *network, struct connect_k
         keys->search_radius = given_or(keys->search_radius, keys->mode == CONNECT_ADJACENT_POINTS
                                                                 ? ADJACENT_REACH
                                                                 : SEARCH_RADII * largest);
+    // Which copies of two pieces meet is known only from their points.
+    const bool centres = keys->mode == CONNECT_SURFACE_POINTS;
+    const bool periodic = model_is_periodic(&workshop->plan->model);
     const struct connect_rule rule = {
-        keys->mode, given_or(keys->search_radius, 1), (size_t)keys->max_search_points,
-        (size_t)given_or(keys->max_connections, 0), keys->uniform_radius};
+        centres && periodic ? CONNECT_POINTS : keys->mode, given_or(keys->search_radius, 1),
+        (size_t)keys->max_search_points, (size_t)given_or(keys->max_connections, 0),
+        keys->uniform_radius};
     TRY(connect_neighbors(&rule,
                           &(struct connect_points){count, search->position, search->normal,
-                                                   search->radius, search->piece},
+                                                   search->radius, search->piece,
+                                                   workshop->plan->model.space},
                           &search->found, error));
-    const size_t before = workshop->constraints.count;
-    for (size_t k = 0; k < search->found.count; k++) {
-        struct found ends[2];
-        for (int end = 0; end < 2; end++) {
-            const uint32_t at = search->found.pairs[k][end];
-            ends[end] = keys->mode == CONNECT_SURFACE_POINTS
-                            ? on_piece(network, at, SIZE_MAX)
-                            : on_piece(network, search->piece[at], search->grains[at]);
-        }
-        if (ends[0].anchor.index != ends[1].anchor.index)
-            add_constraint(workshop, ends, law);
-    }
-    if (workshop->constraints.count == before)
-        document_warn(workshop->plan->warnings, keys->node,
-                      "no two of these pieces are near enough to connect; try a larger "
-                      "'search_radius'%s",
-                      vector_length(workshop->plan->model.space.period) > 0
-                          ? ". Constraints do not reach across a periodic face"
-                          : "");
+    const size_t before = workshop->constraints.count + network->across->count;
+    TRY(join_found(network, search, centres, law, error));
+    if (workshop->constraints.count + network->across->count == before)
+        document_warn(
+            workshop->plan->warnings, keys->node,
+            "no two of these pieces are near enough to connect; try a larger 'search_radius'");
     return SILT_OK;
 }
 
@@ -386,8 +460,10 @@ static silt_status add_entry(const struct network *network, struct constraint_ke
 
 silt_status network_compile(struct workshop *workshop, silt_error *error)
 {
+    struct list across = {0};
     const struct network network = {workshop, workshop->pieces.items, workshop->states.items,
-                                    allocate(workshop->pieces.count + 1, sizeof(struct named))};
+                                    allocate(workshop->pieces.count + 1, sizeof(struct named)),
+                                    &across};
     silt_status status = network.names ? sort_names(&network, error) : FAIL_MEMORY(error);
     if (status == SILT_OK)
         status = laws_compile(workshop, error);
@@ -395,6 +471,11 @@ silt_status network_compile(struct workshop *workshop, silt_error *error)
         status =
             add_entry(&network, (struct constraint_keys *)workshop->scene->constraints.items + k,
                       (int)k, error);
+    for (size_t k = 0; k < across.count; k++)
+        list_add(&workshop->constraints, ITEMS(across, struct constraint) + k,
+                 sizeof(struct constraint));
+    free(across.items);
     free(network.names);
-    return status == SILT_OK && workshop->constraints.failed ? FAIL_MEMORY(error) : status;
+    return status == SILT_OK && (workshop->constraints.failed || across.failed) ? FAIL_MEMORY(error)
+                                                                                : status;
 }

@@ -290,8 +290,7 @@ static struct piece_state smallest_state(const struct rig *rig, const struct pie
     return state;
 }
 
-// How readily one end yields to a force and to a torque.
-static void yieldings(const struct plan *plan, const struct constraint *constraint, int end,
+void pieces_yieldings(const struct plan *plan, const struct constraint *constraint, int end,
                       double yields[2])
 {
     const struct rig *rig = &plan->model.pieces.rig;
@@ -329,7 +328,7 @@ static double constraints_rate(const struct plan *plan, double squared_speed)
             if (law->kind == CONSTRAINT_GLUE || law->condof == 0)
                 continue;
             if (isnan(yields[0]))
-                yieldings(plan, constraint, (int)(k % 2), yields);
+                pieces_yieldings(plan, constraint, (int)(k % 2), yields);
             const double moving = law->holding != HOLDING_ROTATION ? yields[0] : 0;
             const double turning = law->holding != HOLDING_POSITION ? yields[1] : 0;
             burden->springing += 2 * (law->stiffness * moving + law->angular_stiffness * turning);

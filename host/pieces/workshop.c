@@ -162,6 +162,11 @@ static silt_status finish_rig(struct workshop *workshop, silt_error *error)
     }
     for (size_t p = 0; p < rig->piece_count; p++)
         pieces->growing |= rig->pieces[p].largest_scale > 1;
+    for (size_t p = 0; p < rig->piece_count; p++)
+        rig->walked |= pieces->glued && rig->pieces[p].kin;
+    for (size_t k = 0; k < rig->constraint_count; k++)
+        rig->walked |= pieces->glued && vector_length(rig->constraints[k].laps) > 0;
+    memcpy(rig->period, plan->model.space.period, sizeof rig->period);
     plan->model.needs.pieces = true;
 
     struct assembly *assembly = &plan->batches->particles.assembly;
@@ -173,6 +178,7 @@ static silt_status finish_rig(struct workshop *workshop, silt_error *error)
         struct constraint_state *state = &assembly->constraints[k];
         state->law = constraint->law;
         memcpy(state->gap, constraint->gap, sizeof state->gap);
+        memcpy(state->laps, constraint->laps, sizeof state->laps);
         memcpy(state->start, constraint->anchors[0].start, sizeof state->start);
     }
     return SILT_OK;
@@ -268,6 +274,8 @@ static silt_status check_start(const struct workshop *workshop, silt_error *erro
         status = warn_of_overlaps(workshop, &bodies, &pairs, reach, error);
     if (status == SILT_OK)
         status = pieces_find_burdens(workshop->plan, &bodies, error);
+    if (status == SILT_OK)
+        status = ringing_find(workshop->plan, &bodies, error);
     bodies_free(&bodies);
     near_pairs_free(&pairs);
     free(reach);

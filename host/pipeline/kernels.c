@@ -77,6 +77,7 @@ static const struct {
     [KERNEL_MOVE_BODIES] = {"move_bodies", "glue", PROGRAM_GLUE, EACH_CARRIER},
     [KERNEL_FOLLOW_BODIES] = {"follow_bodies", "glue", PROGRAM_GLUE, EACH_CARRIER},
     [KERNEL_JOIN_BODIES] = {"join_bodies", "glue", PROGRAM_GLUE, EACH_CARRIER},
+    [KERNEL_WALK_BODIES] = {"walk_bodies", "glue", PROGRAM_GLUE, EACH_CARRIER},
     [KERNEL_SUM_BODIES] = {"sum_bodies", "glue", PROGRAM_GLUE, EACH_CARRIER},
     [KERNEL_WEIGH_BODIES] = {"weigh_bodies", "glue", PROGRAM_GLUE, EACH_CARRIER},
     [KERNEL_ATTACH_BODIES] = {"attach_bodies", "glue", PROGRAM_GLUE, EACH_CARRIER},
@@ -192,6 +193,8 @@ static bool is_needed(const struct model *model, enum kernel_name name)
         return toolkit->framed;
     case KERNEL_HOLD_CONSTRAINTS:
         return model->pieces.rig.constraint_count > 0;
+    case KERNEL_WALK_BODIES:
+        return model->pieces.rig.walked;
     case KERNEL_REAP:
         return toolkit_has(toolkit, FORCES(KILL)) ||
                (toolkit->stream_count > 0 && model_uses(model, FIELD_EPSILON));

@@ -141,6 +141,7 @@ static void write_piece(const struct pipeline *pipeline, const struct piece *pie
         .damping_ratio = (float)contact->damping_ratio,
         .friction = (float)contact->friction,
         .species = (uint32_t)piece->species,
+        .kin = piece->kin,
         .path = (uint32_t)piece->path,
         .activates = wait < UINT32_MAX,
         .active_step = (uint32_t)step + (uint32_t)fmin(wait, UINT32_MAX),
@@ -184,6 +185,11 @@ static void write_carrier(const struct pipeline *pipeline, const struct bodies *
     if (!member->alone) {
         narrow(carrier->place, member->place, 3, UNIT(1, 0, 0));
         narrow(carrier->turn, member->turn, 4, 1);
+        narrow(carrier->swell, member->swell, 3, UNIT(1, 0, 0));
+        narrow(carrier->core, member->core, 3, UNIT(1, 0, 0));
+        carrier->endless = member->endless;
+        for (int axis = 0; axis < 3; axis++)
+            carrier->laps[axis] = (int32_t)member->laps[axis];
     }
     if (k < rig->piece_count) {
         const struct matrix inverse = matrix_invert(piece_inertia(&rig->pieces[k], state));
@@ -261,6 +267,15 @@ static void write_constraint(const struct pipeline *pipeline, const struct const
             narrow(record->offsets[end], anchor->offset, 3, UNIT(1, 0, 0));
     }
     narrow(record->gap, state->gap, 3, UNIT(1, 0, 0));
+    for (int axis = 0; axis < 3; axis++)
+        record->laps[axis] = (int32_t)state->laps[axis];
+    record->joins_kin = constraint_joins_kin(&pipeline->pieces.rig, constraint);
+    record->held_for =
+        (uint32_t)fmin(round(state->held_for / pipeline->model->dt), MOST_HELD_STEPS);
+    record->pace = (float)(constraint->pace / UNIT(1, 0, 0));
+    record->heed = (float)(1 / constraint->patience);
+    record->borne[0] = (float)(state->borne[0] / UNIT(1, 1, -2));
+    record->borne[1] = (float)(state->borne[1] / UNIT(2, 1, -2));
     record->law = (int32_t)state->law;
     record->broken = state->broken != 0;
     for (int k = 0; k < READING_COUNT; k++)
@@ -378,6 +393,22 @@ static void read_carrier(const struct pipeline *pipeline, const struct carrier *
     widen(state->shares, carrier->shares, MOST_ROUNDS, impulse);
 }
 
+static void read_constraint(const struct pipeline *pipeline, const struct device_constraint *record,
+                            const struct constraint *first, struct constraint_state *state)
+{
+    state->law = record->law;
+    state->broken = record->broken;
+    widen_if_changed(state->gap, record->gap, first->gap, 3, UNIT(1, 0, 0));
+    widen_if_changed(state->start, record->starts[0], first->anchors[0].start, 4, 1);
+    for (int k = 0; k < READING_COUNT; k++)
+        state->readings[k] = record->readings[k] * units_scale(&pipeline->units, READING_UNITS[k]);
+    for (int axis = 0; axis < 3; axis++)
+        state->laps[axis] = record->laps[axis];
+    state->held_for = record->held_for * pipeline->model->dt;
+    state->borne[0] = record->borne[0] * UNIT(1, 1, -2);
+    state->borne[1] = record->borne[1] * UNIT(2, 1, -2);
+}
+
 static silt_status read_tables(const struct pipeline *pipeline, const char *tables,
                                const struct bodies *bodies, struct assembly *assembly,
                                silt_error *error)
@@ -390,19 +421,9 @@ static silt_status read_tables(const struct pipeline *pipeline, const char *tabl
     }
     memset(bodies->carriers[rig_world(rig)].position, 0, sizeof(double[3]));
     bodies_report(bodies, assembly);
-    for (size_t k = 0; k < rig->constraint_count; k++) {
-        const struct device_constraint *record =
-            TABLE(const struct device_constraint, TABLE_CONSTRAINTS) + k;
-        assembly->constraints[k].law = record->law;
-        assembly->constraints[k].broken = record->broken;
-        const struct constraint *first = &rig->constraints[k];
-        widen_if_changed(assembly->constraints[k].gap, record->gap, first->gap, 3, UNIT(1, 0, 0));
-        widen_if_changed(assembly->constraints[k].start, record->starts[0], first->anchors[0].start,
-                         4, 1);
-        for (int reading = 0; reading < READING_COUNT; reading++)
-            assembly->constraints[k].readings[reading] =
-                record->readings[reading] * units_scale(&pipeline->units, READING_UNITS[reading]);
-    }
+    for (size_t k = 0; k < rig->constraint_count; k++)
+        read_constraint(pipeline, TABLE(const struct device_constraint, TABLE_CONSTRAINTS) + k,
+                        &rig->constraints[k], &assembly->constraints[k]);
     struct list springs = {0};
     for (size_t grain = 0; grain < rig->grain_count; grain++) {
         const struct device_spring *fresh =

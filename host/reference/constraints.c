@@ -6,6 +6,7 @@
 struct end {
     size_t carrier;
     const struct piece_state *state;
+    double centre[3]; // of its carrier. Both are in the first anchor's copy of a periodic box
     double point[3];
     double turned[4]; // since the start
 };
@@ -17,13 +18,16 @@ struct pull {
 };
 
 static struct end end_of(const struct reference *reference, const struct constraint_anchor *anchor,
-                         const double start[4])
+                         const double start[4], const double laps[3])
 {
     struct end end = {rig_carrier(&reference->state.assembly.rig, anchor)};
     end.state = &reference->pieces->bodies.carriers[end.carrier];
     piece_arm(end.state, anchor->offset, end.point);
-    for (int axis = 0; axis < 3; axis++)
-        end.point[axis] += end.state->position[axis];
+    for (int axis = 0; axis < 3; axis++) {
+        end.centre[axis] =
+            end.state->position[axis] + laps[axis] * reference->model->space.period[axis];
+        end.point[axis] += end.centre[axis];
+    }
     turn_between(start, end.state->orient, end.turned);
     return end;
 }
@@ -40,7 +44,7 @@ static double yielding(const struct reference *reference, const struct end *end,
     if (!end->state->active)
         return 0;
     double arm[3];
-    vector_subtract(point ? point : end->point, end->state->position, arm);
+    vector_subtract(point ? point : end->point, end->centre, arm);
     turn_vector_back(end->state->orient, arm, arm);
     return parts * piece_yielding(&rig->pieces[end->carrier], end->state, point ? arm : NULL);
 }
@@ -66,9 +70,33 @@ static void keep_held(int condof, const double direction[3], double v[3])
         v[axis] = condof == 2 ? v[axis] - along * direction[axis] : along * direction[axis];
 }
 
-static void hold_position(const struct reference *reference, const struct constraint_state *state,
-                          const struct constraint_law *law, const struct end ends[2],
-                          double force[3])
+// The gap between cells that change size together does so too. With a power of -1, this undoes
+// that.
+static void scale_gap(const struct reference *reference, const struct constraint *constraint,
+                      const struct end *second, int power, double gap[3])
+{
+    if (!constraint_joins_kin(&reference->state.assembly.rig, constraint))
+        return;
+    turn_vector_back(constraint->anchors[1].start, gap, gap);
+    for (int axis = 0; axis < 3; axis++)
+        gap[axis] *= pow(second->state->scale[axis], power);
+    turn_vector(constraint->anchors[1].start, gap, gap);
+}
+
+// The share of its first distance from its `rest` that a hard constraint still allows.
+static double misfit_left(const struct reference *reference, const struct constraint *constraint,
+                          double held_for, double misfit)
+{
+    const double gravity = vector_length(reference->model->gravity);
+    const double time = fmax(EASING_PEAK * fabs(misfit) / constraint->pace * reference->model->dt,
+                             gravity > 0 ? sqrt(EASING_TIME * fabs(misfit) / gravity) : 0);
+    const double done = held_for < time ? held_for / time : 1;
+    return 1 - done * done * (3 - 2 * done);
+}
+
+static void hold_position(const struct reference *reference, const struct constraint *constraint,
+                          const struct constraint_state *state, const struct constraint_law *law,
+                          const struct end ends[2], double force[3])
 {
     double direction[3];
     double error[3];
@@ -77,17 +105,25 @@ static void hold_position(const struct reference *reference, const struct constr
     vector_subtract(ends[0].point, ends[1].point, error);
     for (int end = 0; end < 2; end++) {
         double arm[3];
-        vector_subtract(ends[0].point, ends[end].state->position, arm);
+        vector_subtract(ends[0].point, ends[end].centre, arm);
         piece_velocity_at(ends[end].state, arm, rates[end]);
     }
     vector_subtract(rates[0], rates[1], rates[0]);
     keep_held(law->condof, direction, rates[0]);
 
-    const double rest = constraint_rest(state->gap, law);
     double gap[3];
-    turn_vector(ends[1].turned, state->gap, gap);
-    if (rest < 0)
-        vector_subtract(error, gap, error);
+    memcpy(gap, state->gap, sizeof gap);
+    scale_gap(reference, constraint, &ends[1], 1, gap);
+    double rest = constraint_rest(gap, law);
+    turn_vector(ends[1].turned, gap, gap);
+    keep_held(law->condof, direction, gap);
+    const double misfit = vector_length(gap) - rest;
+    const double left = law->kind == CONSTRAINT_HARD && law->rest >= 0
+                            ? misfit_left(reference, constraint, state->held_for, misfit)
+                            : rest < 0;
+    for (int axis = 0; axis < 3 && rest <= 0; axis++)
+        error[axis] -= left * gap[axis];
+    rest += rest > 0 ? left * misfit : 0;
     keep_held(law->condof, direction, error);
     const double length = vector_length(error);
     if (rest > 0 && length > 0) {
@@ -142,7 +178,7 @@ static void apply(const struct reference *reference, const struct end ends[2],
     for (int end = 0; end < 2; end++) {
         struct load *load = &reference->pieces->loads[ends[end].carrier];
         double arm[3];
-        vector_subtract(ends[0].point, ends[end].state->position, arm);
+        vector_subtract(ends[0].point, ends[end].centre, arm);
         load_add(load, arm, pull->force, end ? -1 : 1);
         for (int axis = 0; axis < 3; axis++)
             load->torque[axis] += (end ? -1 : 1) * pull->torque[axis];
@@ -155,11 +191,14 @@ static bool is_gone(const struct reference *reference, const struct constraint_a
 }
 
 // From now on the anchors are held as they are, where a hard law would fling them back.
-static void take_hold(const struct constraint_law *law, const struct end ends[2],
+static void take_hold(const struct reference *reference, const struct constraint *constraint,
+                      const struct constraint_law *law, const struct end ends[2],
                       struct constraint_state *state)
 {
     vector_subtract(ends[0].point, ends[1].point, state->gap);
     turn_vector_back(ends[1].turned, state->gap, state->gap);
+    scale_gap(reference, constraint, &ends[1], -1, state->gap);
+    state->held_for = state->borne[0] = state->borne[1] = 0;
     const double *turned = ends[1].turned;
     if (law->holding != HOLDING_POSITION)
         turn_compose((const double[4]){-turned[0], -turned[1], -turned[2], turned[3]},
@@ -171,14 +210,33 @@ static bool yields_at_all(const struct reference *reference, const struct end *e
     return end->state->active || end->carrier > rig_world(&reference->state.assembly.rig);
 }
 
+// A hard constraint rings under a sudden load, so it goes by its mean force and torque, unless they
+// are more than any ringing would give.
+static bool is_overcome(const struct constraint *constraint, const struct constraint_law *law,
+                        struct constraint_state *state, double elapsed)
+{
+    bool overcome = false;
+    for (int k = 0; k < READING_COUNT; k++) {
+        double reading = state->readings[k];
+        if (law->kind == CONSTRAINT_HARD && (k == READING_FORCE || k == READING_TORQUE)) {
+            double *borne = &state->borne[k == READING_TORQUE];
+            *borne += elapsed > 0 ? (reading - *borne) / constraint->patience : 0;
+            reading = fmax(*borne, reading / HARD_OVERSHOOT);
+        }
+        overcome |= reading > law->limits[k];
+    }
+    return overcome;
+}
+
 static void evaluate(struct reference *reference, const struct constraint *constraint,
                      struct constraint_state *state, double elapsed)
 {
     const struct constraint_law *laws = reference->state.assembly.rig.laws;
     const struct constraint_law *law = &laws[(int)state->law];
     const struct end ends[2] = {
-        end_of(reference, &constraint->anchors[0], state->start),
-        end_of(reference, &constraint->anchors[1], constraint->anchors[1].start)};
+        end_of(reference, &constraint->anchors[0], state->start, (const double[3]){0, 0, 0}),
+        end_of(reference, &constraint->anchors[1], constraint->anchors[1].start, state->laps)};
+    state->held_for += elapsed;
     double relative[4];
     double angle[3];
     turn_between(ends[1].turned, ends[0].turned, relative);
@@ -186,7 +244,7 @@ static void evaluate(struct reference *reference, const struct constraint *const
     struct pull pull = {0};
     const bool pulls = law->kind != CONSTRAINT_GLUE && law->condof > 0;
     if (pulls && law->holding != HOLDING_ROTATION)
-        hold_position(reference, state, law, ends, pull.force);
+        hold_position(reference, constraint, state, law, ends, pull.force);
     if (pulls && law->holding != HOLDING_POSITION)
         hold_rotation(reference, law, ends, relative, pull.torque);
 
@@ -198,13 +256,11 @@ static void evaluate(struct reference *reference, const struct constraint *const
     if (law->kind == CONSTRAINT_GLUE && elapsed > 0)
         readings[READING_IMPACT] = readings[READING_IMPACT] * exp2(-elapsed / law->half_life) +
                                    fmax(ends[0].state->landed, ends[1].state->landed);
-    bool breaks = false;
-    for (int k = 0; k < READING_COUNT; k++)
-        breaks |= readings[k] > law->limits[k];
+    const bool breaks = is_overcome(constraint, law, state, elapsed);
     const int coming = breaks ? law->next : (int)state->law;
     if (coming >= 0 && laws[coming].kind == CONSTRAINT_HARD &&
         (breaks || !(yields_at_all(reference, &ends[0]) || yields_at_all(reference, &ends[1]))))
-        take_hold(&laws[coming], ends, state);
+        take_hold(reference, constraint, &laws[coming], ends, state);
     if (!breaks) {
         apply(reference, ends, &pull);
         return;

@@ -155,8 +155,8 @@ static void gather_bodies(struct reference *reference)
     for (size_t p = 0; p < rig->piece_count; p++) {
         const size_t body = pieces->bodies.members[p].body;
         double arm[3];
-        vector_subtract(pieces->bodies.carriers[p].position, pieces->bodies.bodies[body].position,
-                        arm);
+        bodies_gathered(&pieces->bodies, rig, p, arm);
+        vector_subtract(arm, pieces->bodies.bodies[body].position, arm);
         load_add(&pieces->body_loads[body], arm, pieces->loads[p].force, 1);
         pieces->body_loads[body].drag += pieces->loads[p].drag;
         for (int axis = 0; axis < 3; axis++)
@@ -247,7 +247,7 @@ static void carry(struct reference *reference)
     struct bodies *bodies = &reference->pieces->bodies;
     for (size_t p = 0; p < reference->state.assembly.rig.piece_count; p++)
         if (bodies->carriers[p].active)
-            bodies_carry(bodies, p);
+            bodies_carry(bodies, &reference->state.assembly.rig, p);
 }
 
 // Takes the joints, and the pieces that have keyframes, to the end of the step.

@@ -245,8 +245,11 @@ static silt_status join_neighbors(struct wiring *wiring, const struct link_keys 
         keys->mode, keys->search_radius, (size_t)given_or(keys->max_search_points, 0),
         (size_t)given_or(keys->max_connections, 0), keys->uniform_radius};
     struct connections found = {0};
-    silt_status status = connect_neighbors(
-        &rule, &(struct connect_points){count, places, NULL, places + 3 * count}, &found, error);
+    silt_status status =
+        connect_neighbors(&rule,
+                          &(struct connect_points){count, places, NULL, places + 3 * count, NULL,
+                                                   wiring->plan->model.space},
+                          &found, error);
     for (size_t k = 0; k < found.count && status == SILT_OK; k++)
         status = links_join(wiring, members[found.pairs[k][0]], members[found.pairs[k][1]], error);
     if (status == SILT_OK && found.count == 0)

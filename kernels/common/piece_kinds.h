@@ -77,3 +77,9 @@ struct patch {
 // A hard constraint's stiffness times h², and its damping times h, over its effective mass.
 #define HARD_STIFFNESS 0.8f
 #define HARD_DAMPING 0.6f
+// A load that comes on at once makes it ring, but never up to this times that load.
+#define HARD_OVERSHOOT 2.5f
+// It reaches its `rest` along 3s² - 2s³. That takes sqrt(this × distance / g) if it is to speed up
+// at no more than g/2, and its top speed is 1.5 times the mean.
+#define EASING_TIME 12
+#define EASING_PEAK 1.5f

@@ -14,6 +14,7 @@
 
 enum {
     TABLE_UNIT = 16, // the bytes in which the start of a table is counted
+    MOST_HELD_STEPS = 1 << 30,
 
     // An exact sum is this many words for what is added, and as many for what is taken away.
     SUM_WORDS = 6,
@@ -52,6 +53,7 @@ struct device_piece {
     float damping_ratio;
     float friction;
     uint32_t species;
+    uint32_t kin;
     uint32_t path; // or ABSENT
     uint32_t activates;
     uint32_t active_step; // its low bits
@@ -61,6 +63,11 @@ struct device_piece {
     uint32_t first_end;
     uint32_t end_count;
     float hard_parts;
+};
+
+enum regrouping {
+    REWEIGHING = 1,
+    REGLUING
 };
 
 struct carrier {
@@ -82,6 +89,10 @@ struct carrier {
     uint32_t present; // a tied particle has been found in this evaluation
     float place[3];   // along its body's axes
     float turn[4];
+    int32_t laps[3]; // these four are as in model/bodies.h
+    float swell[3];
+    float core[3];
+    uint32_t endless;
 
     float hit;
     float impact;
@@ -89,12 +100,13 @@ struct carrier {
     float shares[MOST_ROUNDS];
     float arrived[MOST_ROUNDS];
 
-    uint32_t rescaled; // since its body was weighed
-    uint32_t regrouping;
+    uint32_t rescaled;   // since its body was weighed
+    uint32_t regrouping; // 0, or one of enum regrouping
     uint32_t parent;
     uint32_t holder;
     uint32_t members;
-    uint32_t padding;
+    uint32_t stage; // of the walks through its body, which queue pieces by `links`
+    uint32_t links[2];
 };
 
 struct device_body {
@@ -109,6 +121,8 @@ struct device_body {
     float torque[3];
     uint32_t touches;
     uint32_t changed; // its glue has, so its pieces must regroup
+    uint32_t resized; // or only be weighed again
+    uint32_t padding;
 };
 
 struct device_constraint_law {
@@ -139,7 +153,12 @@ struct device_constraint {
     float readings[READING_COUNT];
     float force[3];      // on the first anchor
     float torques[2][3]; // on each carrier, about its centre
-    uint32_t padding;
+    int32_t laps[3];
+    uint32_t joins_kin;
+    uint32_t held_for; // in steps
+    float pace;
+    float heed; // the share of each step in its means
+    float borne[2];
 };
 
 // A path at one step.

@@ -87,17 +87,26 @@ INLINE void set_orient(global struct carrier *carrier, float4 orient)
     put3(carrier->axes[2], turned(orient, (float3)(0, 0, carrier->scale[2])));
 }
 
+// From the point that a piece changes size about to its centre, along its body's axes.
+INLINE float3 swell_in_body(global const struct carrier *carrier)
+{
+    return turned(get4(carrier->turn), get3(carrier->scale) * get3(carrier->swell));
+}
+
 // Only a pass that opens a step moves anything.
 INLINE void carry(constant struct constants *c, global const struct device_body *body,
                   global struct carrier *carrier, bool opening)
 {
     const float3 arm = turned(get4(body->orient), get3(carrier->place));
-    put3(carrier->velocity, get3(body->velocity) + outer(get3(body->spin), arm));
+    if (opening) {
+        put_shifted(c, carrier->position, body->position, arm, 0.5f);
+        for (int axis = 0; axis < 3; axis++)
+            carrier->position[axis] += quanta_of_laps(c, axis, carrier->laps[axis]);
+        set_orient(carrier, composed(get4(body->orient), get4(carrier->turn)));
+    }
+    put3(carrier->velocity,
+         get3(body->velocity) + outer(get3(body->spin), arm) + swelling_of(carrier));
     put3(carrier->spin, get3(body->spin));
-    if (!opening)
-        return;
-    put_shifted(c, carrier->position, body->position, arm, 0.5f);
-    set_orient(carrier, composed(get4(body->orient), get4(carrier->turn)));
 }
 
 // Makes a carrier's body from the carrier alone.

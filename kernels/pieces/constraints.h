@@ -63,29 +63,60 @@ INLINE struct anchors anchors_of(constant struct constants *c, global uint4 *pie
     global const struct carrier *second = CARRIERS + anchors.second;
     anchors.first_arm = arm_of(first, get3(constraint->offsets[0]));
     anchors.second_arm = arm_of(second, get3(constraint->offsets[1]));
-    anchors.apart = way_between(c, anchors.second == WORLD ? constraint->world : second->position,
-                                anchors.first == WORLD ? constraint->world : first->position) +
-                    anchors.first_arm - anchors.second_arm;
+    anchors.apart =
+        way_round(c, anchors.second == WORLD ? constraint->world : second->position,
+                  anchors.first == WORLD ? constraint->world : first->position, constraint->laps) +
+        anchors.first_arm - anchors.second_arm;
     anchors.first_turn = composed(get4(first->orient), undone(get4(constraint->starts[0])));
     anchors.second_turn = composed(get4(second->orient), undone(get4(constraint->starts[1])));
     return anchors;
 }
 
+// The gap between cells that change size together does so too.
+INLINE float3 scaled_gap(global const struct device_constraint *constraint, float3 gap,
+                         float3 scale)
+{
+    const float4 start = get4(constraint->starts[1]);
+    return constraint->joins_kin ? turned(start, scale * turned(undone(start), gap)) : gap;
+}
+
+// The share of its first distance from its `rest` that a hard constraint still allows.
+INLINE float misfit_left(constant struct constants *c,
+                         global const struct device_constraint *constraint, float misfit)
+{
+    const float distance = greater(misfit, -misfit);
+    const float gravity = size_of((float3)(c->gravity[0], c->gravity[1], c->gravity[2]));
+    const float steps = greater(EASING_PEAK * distance / constraint->pace,
+                                gravity > 0 ? sqrt(EASING_TIME * distance / gravity) / c->step : 0);
+    const float held_for = (float)constraint->held_for;
+    const float done = held_for < steps ? held_for / steps : 1;
+    return (1 - done) * (1 - done) * (1 + 2 * done);
+}
+
 INLINE float3 hold_position(constant struct constants *c, global uint4 *pieces,
-                            global const struct device_constraint_law *law, float3 gap,
+                            global const struct device_constraint_law *law,
+                            global const struct device_constraint *constraint,
                             const struct anchors *anchors)
 {
     const float3 direction = turned(anchors->second_turn, get3(law->condir));
     const float3 far_arm = anchors->second_arm + anchors->apart;
-    const float rest = law->rest < 0 && law->holding == HOLDING_POSITION && law->condof == 3
-                           ? size_of(gap)
-                           : law->rest;
+    const float3 gap =
+        scaled_gap(constraint, get3(constraint->gap), get3(CARRIERS[anchors->second].scale));
+    float rest = law->rest < 0 && law->holding == HOLDING_POSITION && law->condof == 3
+                     ? size_of(gap)
+                     : law->rest;
     float3 rate = held_part(law->condof, direction,
                             velocity_at(CARRIERS + anchors->first, anchors->first_arm) -
                                 velocity_at(CARRIERS + anchors->second, far_arm));
-    float3 error =
-        held_part(law->condof, direction,
-                  rest < 0 ? anchors->apart - turned(anchors->second_turn, gap) : anchors->apart);
+    const float3 first_apart = turned(anchors->second_turn, gap);
+    float left = rest < 0;
+    if (law->kind == CONSTRAINT_HARD && law->rest >= 0) {
+        const float misfit = size_of(held_part(law->condof, direction, first_apart)) - rest;
+        left = misfit_left(c, constraint, misfit);
+        rest += rest > 0 ? left * misfit : 0;
+    }
+    float3 error = held_part(law->condof, direction,
+                             anchors->apart - (law->rest > 0 ? 0 : left) * first_apart);
     // Twice, or the rounding of a long slide would push along the free axis.
     error = held_part(law->condof, direction, error);
     const float length = size_of(error);
@@ -155,9 +186,31 @@ INLINE void take_hold(constant struct constants *c, global uint4 *pieces,
                       global struct device_constraint *constraint)
 {
     const float4 back = undone(anchors->second_turn);
-    put3(constraint->gap, turned(back, anchors->apart));
+    put3(constraint->gap, scaled_gap(constraint, turned(back, anchors->apart),
+                                     1 / get3(CARRIERS[anchors->second].scale)));
+    constraint->held_for = 0;
+    constraint->borne[0] = constraint->borne[1] = 0;
     if (law->holding != HOLDING_POSITION)
         put4(constraint->starts[0], composed(back, get4(CARRIERS[anchors->first].orient)));
+}
+
+// A hard constraint rings under a sudden load, so it goes by its mean force and torque, unless they
+// are more than any ringing would give.
+INLINE bool is_overcome(global const struct device_constraint_law *law,
+                        global struct device_constraint *constraint, bool closing)
+{
+    bool overcome = false;
+    UNROLLED
+    for (int k = 0; k < READING_COUNT; k++) {
+        float reading = constraint->readings[k];
+        if (law->kind == CONSTRAINT_HARD && (k == READING_FORCE || k == READING_TORQUE)) {
+            global float *borne = &constraint->borne[k == READING_TORQUE];
+            *borne += closing ? (reading - *borne) * constraint->heed : 0;
+            reading = greater(*borne, reading / HARD_OVERSHOOT);
+        }
+        overcome |= reading > law->limits[k];
+    }
+    return overcome;
 }
 
 INLINE void hold(constant struct constants *c, global uint4 *pieces,
@@ -172,6 +225,7 @@ INLINE void hold(constant struct constants *c, global uint4 *pieces,
         break_constraint(c, pieces, constraint, -1);
         return;
     }
+    constraint->held_for += closing && constraint->held_for < MOST_HELD_STEPS;
     float4 relative = composed(anchors.first_turn, undone(anchors.second_turn));
     relative = relative.w < 0 ? -relative : relative;
     const float angle = 2 * atan2(size_of(relative.xyz), relative.w);
@@ -179,7 +233,7 @@ INLINE void hold(constant struct constants *c, global uint4 *pieces,
     float3 force = 0;
     float3 torque = 0;
     if (pulls && law->holding != HOLDING_ROTATION)
-        force = hold_position(c, pieces, law, get3(constraint->gap), &anchors);
+        force = hold_position(c, pieces, law, constraint, &anchors);
     if (pulls && law->holding != HOLDING_POSITION)
         torque = hold_rotation(c, pieces, law, &anchors, relative, angle);
     put3(constraint->force, force);
@@ -194,9 +248,7 @@ INLINE void hold(constant struct constants *c, global uint4 *pieces,
     if (law->kind == CONSTRAINT_GLUE && closing)
         readings[READING_IMPACT] +=
             greater(first->landed, second->landed) - law->fading * readings[READING_IMPACT];
-    bool breaks = false;
-    for (int k = 0; k < READING_COUNT; k++)
-        breaks |= readings[k] > law->limits[k];
+    const bool breaks = is_overcome(law, constraint, closing);
     const int coming = breaks ? law->next : constraint->law;
     const bool yields =
         first->active || second->active || anchors.first > WORLD || anchors.second > WORLD;

@@ -2,6 +2,7 @@
 // body whose glue has changed. The kernels run in the order written. It has no switches.
 #include "pieces/bodies.h"
 #include "pieces/sums.h"
+#include "pieces/walks.h"
 
 INLINE void spread_impact(constant struct constants *c, global uint4 *pieces, uint k)
 {
@@ -53,8 +54,12 @@ KERNEL(follow_bodies)
         global struct carrier *carrier = CARRIERS + k;
         if (!carrier->alone)
             carry(c, BODIES + carrier->body, carrier, control->opening && carrier->body != WORLD);
-        carrier->regrouping = control->opening && carrier->active && BODIES[carrier->body].changed;
+        global const struct device_body *body = BODIES + carrier->body;
+        carrier->regrouping = !control->opening || !carrier->active
+                                  ? 0
+                                  : (body->changed ? REGLUING : (body->resized ? REWEIGHING : 0));
         if (carrier->regrouping) {
+            carrier->stage = UNSEEN;
             carrier->parent = k;
             carrier->holder = ABSENT;
             carrier->members = 0;
@@ -97,12 +102,29 @@ KERNEL(join_bodies)
     if (!regroups(control))
         return;
     FOR_EACH (k, c->pieces.carrier_count) {
-        BODIES[k].changed = 0;
+        BODIES[k].changed = BODIES[k].resized = 0;
         if (CARRIERS[k].regrouping)
             FOR_ENDS(end, k)
         if (is_glue(c, pieces, *end) && OTHER_END(*end) < k && CARRIERS[OTHER_END(*end)].active)
             join(c, pieces, k, OTHER_END(*end));
     }
+}
+
+KERNEL(walk_bodies)
+{
+    if (!regroups(control))
+        return;
+    FOR_EACH (k, c->pieces.piece_count)
+        if (CARRIERS[k].regrouping == REGLUING && CARRIERS[k].parent == k)
+            walk_body(c, pieces, k);
+}
+
+// A ring round a periodic box can turn only about its length, and a sheet not at all.
+INLINE struct tensor inverted_for_loop(struct tensor inertia, uint endless)
+{
+    const struct tensor inverse = {
+        (float3)(endless == 1, endless == 2, endless == 4) / inertia.diagonal, (float3)0};
+    return inverse;
 }
 
 // The inertia of a point of unit mass.
@@ -118,9 +140,9 @@ INLINE void add_member(constant struct constants *c, global uint4 *pieces, uint 
 {
     global const struct carrier *carrier = CARRIERS + k;
     global uint *sums = BODY_SUMS_OF(root);
-    const float3 arm = way_between(c, CARRIERS[root].position, carrier->position);
-    const float3 momentum =
-        carrier->mass * (get3(carrier->velocity) - get3(CARRIERS[root].velocity));
+    const float3 arm = way_round(c, CARRIERS[root].position, carrier->position, carrier->laps);
+    const float3 momentum = carrier->mass * (get3(carrier->velocity) - swelling_of(carrier) -
+                                             get3(CARRIERS[root].velocity));
     const struct tensor own = inertia_of(PIECES + k, get3(carrier->scale));
     const float4 orient = get4(carrier->orient);
     const float3 x = applied_in_world(own, orient, (float3)(1, 0, 0));
@@ -172,7 +194,9 @@ INLINE void weigh_body(constant struct constants *c, global uint4 *pieces, uint 
     put3(body->velocity, get3(CARRIERS[k].velocity) + momentum / mass);
     put3(body->angular_momentum, angular_momentum);
     body->inverse_mass = 1 / mass;
-    put_tensor(body->inverse_inertia, inverted(inertia));
+    put_tensor(body->inverse_inertia, CARRIERS[k].endless
+                                          ? inverted_for_loop(inertia, CARRIERS[k].endless)
+                                          : inverted(inertia));
 }
 
 KERNEL(weigh_bodies)
@@ -199,8 +223,10 @@ KERNEL(attach_bodies)
         global const struct device_body *body = BODIES + carrier->body;
         const float4 back = undone(get4(body->orient));
         const float4 turn = composed(back, get4(carrier->orient));
-        put3(carrier->place, turned(back, way_between(c, body->position, carrier->position)));
+        put3(carrier->place,
+             turned(back, way_round(c, body->position, carrier->position, carrier->laps)));
         put4(carrier->turn,
              carrier->alone ? (float4)(0, 0, 0, 1) : turn / sqrt(squared_norm(turn)));
+        put3(carrier->core, get3(carrier->place) - swell_in_body(carrier));
     }
 }

@@ -77,7 +77,14 @@ INLINE void follow_keyframes(constant struct constants *c, global uint4 *pieces,
     put3(carrier->growth, get3(path->growth) / scale);
     carrier->growing = path->growth[0] != 0 || path->growth[1] != 0 || path->growth[2] != 0;
     if (rescaled) {
+        // The world's origin is too far off for a place in it to be exact.
+        if (carrier->body == WORLD)
+            put_shifted(c, carrier->position, carrier->position,
+                        turned(get4(carrier->orient),
+                               (scale - get3(carrier->scale)) * get3(carrier->swell)),
+                        0.5f);
         put3(carrier->scale, scale);
+        put3(carrier->place, get3(carrier->core) + swell_in_body(carrier));
         set_orient(carrier, get4(carrier->orient));
         carrier->mass = piece->mass * scale.x * scale.y * scale.z;
         put_tensor(carrier->inverse_inertia, inverted(inertia_of(piece, scale)));
@@ -96,7 +103,7 @@ INLINE void follow_keyframes(constant struct constants *c, global uint4 *pieces,
         weigh_alone(c, pieces, k);
     carrier->rescaled |= rescaled && !carrier->alone && !carrier->held;
     if (carrier->rescaled && next_step % REWEIGHING_STEPS == 0) {
-        BODIES[carrier->body].changed = 1;
+        BODIES[carrier->body].resized = 1;
         carrier->rescaled = 0;
     }
 }

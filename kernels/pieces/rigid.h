@@ -155,12 +155,19 @@ INLINE struct tensor inertia_of(global const struct device_piece *piece, float3 
     return inertia;
 }
 
-INLINE float3 way_between(constant struct constants *c, global const long *from,
-                          global const long *to)
+// Whole periods along an axis, in quanta.
+INLINE long quanta_of_laps(constant struct constants *c, int axis, int laps)
 {
-    return (float3)((float)(to[0] - from[0]) * c->quantum[0],
-                    (float)(to[1] - from[1]) * c->quantum[1],
-                    (float)(to[2] - from[2]) * c->quantum[2]);
+    return laps ? (long)((ulong)(long)laps << (32 + c->period_bits[axis])) : 0;
+}
+
+// To a point that is first taken back by so many periods.
+INLINE float3 way_round(constant struct constants *c, global const long *from,
+                        global const long *to, global const int *laps)
+{
+    return (float3)((float)(to[0] - from[0] - quanta_of_laps(c, 0, laps[0])) * c->quantum[0],
+                    (float)(to[1] - from[1] - quanta_of_laps(c, 1, laps[1])) * c->quantum[1],
+                    (float)(to[2] - from[2] - quanta_of_laps(c, 2, laps[2])) * c->quantum[2]);
 }
 
 // Rounds up with the chance that `dither` is below the fraction. What is out of range goes far.
@@ -194,6 +201,13 @@ INLINE float3 velocity_at(global const struct carrier *carrier, float3 arm)
         return velocity;
     const float4 orient = get4(carrier->orient);
     return velocity + turned(orient, get3(carrier->growth) * turned(undone(orient), arm));
+}
+
+// The velocity that a change of size gives a piece within its body.
+INLINE float3 swelling_of(global const struct carrier *carrier)
+{
+    return carrier->growing ? arm_of(carrier, get3(carrier->growth) * get3(carrier->swell))
+                            : (float3)0;
 }
 
 INLINE bool is_glue(constant struct constants *c, global uint4 *pieces, uint end)
