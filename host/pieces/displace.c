@@ -12,7 +12,6 @@ struct displacing {
     struct near_pairs *pairs;
     struct mesh_index **indices; // for each piece that a particle is near, as it is placed
     bool *removed;
-    const double *shift; // of the particles
 };
 
 static double reach_of(const struct assembly *assembly, size_t p)
@@ -54,13 +53,8 @@ static silt_status try_pair(const struct displacing *work, size_t p, size_t i, s
     const struct piece_shape *shape = &assembly->rig.shapes[assembly->rig.pieces[p].shape];
     const double radius = *particles_row(work->particles, FIELD_RADIUS, i);
     double point[3];
-    vector_subtract(particles_row(work->particles, FIELD_POSITION, i), assembly->pieces[p].position,
-                    point);
-    for (int axis = 0; axis < 3; axis++) {
-        point[axis] += work->shift[axis];
-        if (work->space->period[axis] > 0)
-            point[axis] = remainder(point[axis], work->space->period[axis]);
-    }
+    space_way(work->space, particles_row(work->particles, FIELD_POSITION, i),
+              assembly->pieces[p].position, point);
     if (shape->grain_count) {
         const struct matrix matrix = assembly_matrix(assembly, p);
         const double scale = cbrt(fabs(matrix_determinant(&matrix)));
@@ -84,7 +78,7 @@ static silt_status mark(const struct displacing *work, silt_error *error)
     const struct particles *particles = work->particles;
     const size_t pieces = work->assembly->rig.piece_count;
     for (size_t p = 0; p < pieces; p++) {
-        vector_subtract(work->assembly->pieces[p].position, work->shift, work->centres + 3 * p);
+        memcpy(work->centres + 3 * p, work->assembly->pieces[p].position, 3 * sizeof(double));
         work->reach[p] = reach_of(work->assembly, p);
     }
     memcpy(work->centres + 3 * pieces, particles->values[FIELD_POSITION],
@@ -105,8 +99,7 @@ static silt_status mark(const struct displacing *work, silt_error *error)
 
 // Sets `inside` for each particle that overlaps a piece.
 static silt_status find_inside(const struct assembly *assembly, const struct space *space,
-                               const struct particles *particles, const double shift[3],
-                               bool *inside, silt_error *error)
+                               const struct particles *particles, bool *inside, silt_error *error)
 {
     const size_t pieces = assembly->rig.piece_count;
     const size_t offered = particles->count;
@@ -118,8 +111,7 @@ static silt_status find_inside(const struct assembly *assembly, const struct spa
                               allocate(pieces + offered, sizeof(double)),
                               &pairs,
                               allocate(pieces, sizeof(struct mesh_index *)),
-                              inside,
-                              shift};
+                              inside};
     const silt_status status = work.centres && work.reach && work.indices && work.removed
                                    ? mark(&work, error)
                                    : FAIL_MEMORY(error);
@@ -139,25 +131,12 @@ silt_status pieces_displace(const struct assembly *assembly, const struct space 
     if (assembly->rig.piece_count == 0 || offered == 0)
         return SILT_OK;
     bool *inside = allocate(offered, sizeof *inside);
-    silt_status status =
-        find_inside(assembly, space, particles, (const double[3]){0, 0, 0}, inside, error);
+    silt_status status = find_inside(assembly, space, particles, inside, error);
     if (status == SILT_OK)
         status = particles_remove(particles, inside, error);
     *removed += offered - particles->count;
     free(inside);
     return status;
-}
-
-bool pieces_hold_any(const struct assembly *assembly, const struct space *space,
-                     const struct particles *particles, const double shift[3])
-{
-    if (assembly->rig.piece_count == 0 || particles->count == 0)
-        return false;
-    bool *inside = allocate(particles->count, sizeof *inside);
-    const bool any = find_inside(assembly, space, particles, shift, inside, NULL) == SILT_OK &&
-                     inside && memchr(inside, true, particles->count);
-    free(inside);
-    return any;
 }
 
 static bool swallows(const struct assembly *assembly, const struct space *space,

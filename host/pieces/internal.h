@@ -138,10 +138,7 @@ double pieces_longest_step(double rate);
 // ringing.c: sets each constraint's patience, once the burdens are known.
 silt_status ringing_find(struct plan *plan, const struct bodies *bodies, silt_error *error);
 
-// displace.c. Both say no if memory runs out.
-// Whether any of the particles, once shifted, overlaps a piece.
-bool pieces_hold_any(const struct assembly *assembly, const struct space *space,
-                     const struct particles *particles, const double shift[3]);
+// displace.c. It says no if memory runs out.
 // Finds a piece that is wholly inside one of another body, and gives the outer and then the inner.
 bool pieces_find_swallowed(const struct assembly *assembly, const struct space *space,
                            const struct bodies *bodies, size_t found[2]);

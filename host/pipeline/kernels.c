@@ -70,6 +70,7 @@ static const struct {
     [KERNEL_FIND_FRAMES] = {"find_frames", "links", PROGRAM_LINKS, EACH_SLOT},
     [KERNEL_SOAK] = {"soak", "soak", PROGRAM_SOAK, EACH_ROW},
     [KERNEL_BLOCK_BIRTHS] = {"block_births", "lives", PROGRAM_LIVES, EACH_ROW},
+    [KERNEL_BAR_BIRTHS] = {"bar_births", "lives", PROGRAM_PIECES, EACH_PAIRED},
     [KERNEL_HOLD_CONSTRAINTS] = {"hold_constraints", "constraints", PROGRAM_PIECES,
                                  EACH_CONSTRAINT},
     [KERNEL_PRESS_PIECES] = {"press_pieces", "contacts", PROGRAM_PIECES, EACH_ROW},
@@ -193,6 +194,8 @@ static bool is_needed(const struct model *model, enum kernel_name name)
         return toolkit->framed;
     case KERNEL_HOLD_CONSTRAINTS:
         return model->pieces.rig.constraint_count > 0;
+    case KERNEL_BAR_BIRTHS:
+        return model->needs.pieces && toolkit->stream_count > 0;
     case KERNEL_WALK_BODIES:
         return model->pieces.rig.walked;
     case KERNEL_REAP:

@@ -3,6 +3,7 @@
 #include "common/piece_records.h"
 #include "model/bodies.h"
 #include "pipeline/internal.h"
+#include "pipeline/piece_hulls.h"
 
 #define UNIT(length, mass, time)                                                                   \
     units_scale(&pipeline->units, (struct dimension){length, mass, time})
@@ -56,8 +57,10 @@ _Static_assert(sizeof(struct patch) % TABLE_UNIT == 0, "grains count patches in 
 _Static_assert(FACES_OF_PIECE(0) < -MOST_OBSTACLES, "a spring's partner must be one thing");
 
 // Returns the size of them all, and of the patches that follow them.
-static size_t lay_out(const struct rig *rig, bool glued, uint32_t starts[TABLE_COUNT])
+static size_t lay_out(const struct model *model, const struct rig *rig,
+                      uint32_t starts[TABLE_COUNT])
 {
+    const bool streamed = model->toolkit.stream_count > 0;
     const size_t sum = sizeof(uint32_t[2 * SUM_WORDS]);
     const size_t sizes[TABLE_COUNT] = {
         [TABLE_GRAINS] = rig->grain_count * sizeof(struct device_grain),
@@ -66,10 +69,12 @@ static size_t lay_out(const struct rig *rig, bool glued, uint32_t starts[TABLE_C
         [TABLE_CARRIERS] = rig_carrier_count(rig) * sizeof(struct carrier),
         [TABLE_BODIES] = rig_carrier_count(rig) * sizeof(struct device_body),
         [TABLE_LOAD_SUMS] = rig->piece_count * LOAD_SUMS * sum,
-        [TABLE_BODY_SUMS] = glued ? rig->piece_count * BODY_SUMS * sum : 0,
+        [TABLE_BODY_SUMS] = model->pieces.glued ? rig->piece_count * BODY_SUMS * sum : 0,
         [TABLE_LAWS] = rig->law_count * sizeof(struct device_constraint_law),
         [TABLE_CONSTRAINTS] = rig->constraint_count * sizeof(struct device_constraint),
         [TABLE_ENDS] = rig->constraint_count * sizeof(uint32_t[2]),
+        [TABLE_HULLS] = streamed ? rig->piece_count * sizeof(struct device_hull) : 0,
+        [TABLE_SHARDS] = streamed ? hulls_count_shards(rig) * sizeof(struct device_shard) : 0,
     };
     size_t units = 0;
     for (int name = 0; name < TABLE_COUNT; name++) {
@@ -84,9 +89,7 @@ double pieces_device_bytes(const struct model *model)
     struct rig rig = model->pieces.rig;
     if (model->pieces.harvest_count)
         rig.grain_count = (size_t)model->census.count;
-    return model->needs.pieces
-               ? (double)lay_out(&rig, model->pieces.glued, (uint32_t[TABLE_COUNT]){0})
-               : 0;
+    return model->needs.pieces ? (double)lay_out(model, &rig, (uint32_t[TABLE_COUNT]){0}) : 0;
 }
 
 static void write_grains(const struct pipeline *pipeline, const struct assembly *assembly,
@@ -292,7 +295,7 @@ static silt_status upload(struct pipeline *pipeline, const struct assembly *asse
     struct buffer *buffer = &pipeline->buffers[BUFFER_PIECES];
     layout->piece_count = (uint32_t)rig->piece_count;
     layout->carrier_count = (uint32_t)rig_carrier_count(rig);
-    const size_t size = lay_out(rig, model->pieces.glued, layout->tables);
+    const size_t size = lay_out(model, rig, layout->tables);
     if (size / TABLE_UNIT > UINT32_MAX)
         return FAIL(error, SILT_DEVICE_ERROR, "the pieces' %zu grains are too many for a device",
                     rig->grain_count);
@@ -308,7 +311,13 @@ static silt_status upload(struct pipeline *pipeline, const struct assembly *asse
     for (size_t k = 0; k < rig->constraint_count; k++)
         write_constraint(pipeline, &rig->constraints[k], &assembly->constraints[k],
                          TABLE(struct device_constraint, TABLE_CONSTRAINTS) + k);
-    return buffer_unmap(pipeline->device, buffer, tables, error);
+    const silt_status status =
+        model->toolkit.stream_count
+            ? hulls_write(rig, UNIT(1, 0, 0), TABLE(struct device_hull, TABLE_HULLS),
+                          TABLE(struct device_shard, TABLE_SHARDS), error)
+            : SILT_OK;
+    TRY(buffer_unmap(pipeline->device, buffer, tables, error));
+    return status;
 }
 
 silt_status pieces_upload(struct pipeline *pipeline, struct assembly *assembly, int64_t step,

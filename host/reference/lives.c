@@ -120,6 +120,7 @@ void lives_find_blocked(const struct reference *reference, size_t first, bool *b
                                        *particles_row(state, FIELD_RADIUS, j));
         }
     }
+    pieces_bar_births(reference, first, blocked);
     for (int k = 0; k < model->obstacle_count; k++) {
         const struct pose pose = model_pose(model, k, reference->step);
         for (size_t i = first; i < state->count; i++)

@@ -13,6 +13,7 @@ void pieces_release(struct reference *reference)
     if (!pieces)
         return;
     bodies_free(&pieces->bodies);
+    piece_births_release(pieces);
     free(pieces->loads);
     free(pieces->body_loads);
     free(pieces->springs);
@@ -53,6 +54,7 @@ silt_status pieces_start(struct reference *reference, silt_error *error)
         struct kept_springs *kept = &pieces->springs[(size_t)assembly->springs[k].grain];
         kept->springs[kept->count++] = assembly->springs[k];
     }
+    TRY(piece_births_start(reference, error));
     return bodies_create(assembly, (double)reference->step * model->dt, model->dt, &pieces->bodies,
                          error);
 }

@@ -29,6 +29,8 @@ struct reference_pieces {
     size_t *tie_rows; // SIZE_MAX for a particle that is gone
     struct list touches;
     bool regrouping;
+    struct mesh_index **insides; // by shape, if there are streams
+    size_t inside_count;
 };
 
 static inline void load_add(struct load *load, const double arm[3], const double force[3],
@@ -52,6 +54,10 @@ bool patch_slide_toward(const struct patch *patch, const struct piece_state *pie
 void piece_air_add(const struct reference *reference, size_t row, const double arm[3]);
 // The share of a load that drag leaves to act on a body over a step, along it and about it.
 double piece_air_spares(const struct reference *reference, size_t body, bool turning);
+
+// piece_births.c
+silt_status piece_births_start(struct reference *reference, silt_error *error);
+void piece_births_release(struct reference_pieces *pieces);
 
 // piece_contacts.c. Here and below, `elapsed` is the time since the last evaluation.
 silt_status piece_contacts_add(struct reference *reference, double elapsed, silt_error *error);

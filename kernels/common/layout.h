@@ -120,6 +120,8 @@ enum piece_table {
     TABLE_LAWS,
     TABLE_CONSTRAINTS,
     TABLE_ENDS,
+    TABLE_HULLS,
+    TABLE_SHARDS,
     TABLE_COUNT
 };
 

@@ -14,6 +14,7 @@
 
 enum {
     TABLE_UNIT = 16, // the bytes in which the start of a table is counted
+    SHARD_TRIANGLES = 16,
     MOST_HELD_STEPS = 1 << 30,
 
     // An exact sum is this many words for what is added, and as many for what is taken away.
@@ -159,6 +160,25 @@ struct device_constraint {
     float pace;
     float heed; // the share of each step in its means
     float borne[2];
+};
+
+// A piece's shape, for streams to be kept out of. It is scaled to about 1, and skewed so that no
+// ray along z is likely to meet an edge.
+struct device_hull {
+    float from_own[3][3]; // by rows, from the piece's own axes as it starts
+    float reach;          // from its centre, as it starts
+    float low[3];
+    float high[3];
+    uint32_t first_shard;
+    uint32_t shard_count;
+};
+
+// A run of a shape's triangles, and their bounds in x and y.
+struct device_shard {
+    float low[2];
+    float high[2];
+    uint32_t count;
+    float corners[SHARD_TRIANGLES][3][3];
 };
 
 // A path at one step.

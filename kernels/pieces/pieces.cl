@@ -1,5 +1,6 @@
 // Rigid pieces: their contacts and constraints, the step of those that move alone, and the places
 // of their grains. It has no switches.
+#include "pieces/births.h"
 #include "pieces/bodies.h"
 #include "pieces/constraints.h"
 #include "pieces/contacts.h"
