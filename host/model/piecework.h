@@ -77,7 +77,7 @@ static inline bool grain_is_of_piece(const struct particles *particles, size_t i
 
 // Its share of its piece's mass, or 1 for any other particle. A field does to it that share of what
 // it would to a particle as heavy as the piece.
-static inline double grain_share(const struct particles *particles, size_t i)
+static inline double grain_piece_share(const struct particles *particles, size_t i)
 {
     if (!grain_is_of_piece(particles, i))
         return 1;

@@ -1,9 +1,14 @@
 // Warns of what pieces will not do as a scene seems to expect.
+#include "model/grain.h"
 #include "pieces/internal.h"
 
-static const double MOST_OVER_MUD = 2; // mud of 0.41 of a lining's radius fits between its grains
-static const double MOST_RATE_RATIO = 30;       // of the steps that two entries need
-static const double MOST_DEFAULT_GRAINS = 4000; // 40 times the usual
+// Mud of 0.41 of a lining's radius fits between its grains.
+static const double MOST_OVER_MUD = 2;
+static const double MOST_OVER_FINEST_MUD = 2.4;
+static const double MOST_RATE_RATIO = 30;        // of the steps that two entries need
+static const double MOST_DEFAULT_GRAINS = 20000; // 200 times the usual
+static const double CRUSHING_RATIO = 100;        // of two masses
+static const double CRUSHING_DEPTH = 2;          // in grain radii
 
 static const struct piece_keys *keys_of(const struct workshop *workshop, size_t p)
 {
@@ -21,10 +26,26 @@ static void advise_on_entries(const struct workshop *workshop)
     }
 }
 
+// The least radius of any grain with a pair force, as it is born or once it is dry.
+static double finest_mud(const struct plan *plan)
+{
+    double radius = INFINITY;
+    FOR_PARTICLES (plan) {
+        struct coating states[3];
+        if (grain_is_of_piece(particles, i))
+            continue;
+        for (int k = grain_extremes(&plan->model, particles, i, states) - 1; k >= 0; k--)
+            radius = states[k].epsilon > 0 ? fmin(radius, states[k].radius) : radius;
+    }
+    return radius;
+}
+
 static void advise_on_linings(const struct workshop *workshop)
 {
     const struct rig *rig = &workshop->plan->model.pieces.rig;
     const double mud = grains_mud_radius(workshop);
+    const double finest = finest_mud(workshop->plan);
+    const double most = fmin(MOST_OVER_MUD * mud, MOST_OVER_FINEST_MUD * finest);
     const struct piece_keys *warned = NULL;
     for (size_t p = 0; p < rig->piece_count; p++) {
         const struct piece *piece = &rig->pieces[p];
@@ -33,13 +54,13 @@ static void advise_on_linings(const struct workshop *workshop)
             rig->grains[piece->first_grain].radius * fmax(piece->largest_scale, 1);
         if (keys == warned || !piece->first_patch)
             continue;
-        if (radius > MOST_OVER_MUD * mud)
+        if (radius > most)
             document_warn(
                 workshop->plan->warnings, document_key((warned = keys)->node, "grain_radius"),
                 "mud of radius %.3g can pass between the grains of '%s', which have a radius of "
                 "%.3g; "
                 "give a 'grain_radius' of at most %.3g",
-                mud, piece->name, radius, keys->grain_radius * MOST_OVER_MUD * mud / radius);
+                fmin(mud, finest), piece->name, radius, 0.99 * keys->grain_radius * most / radius);
         else if ((double)piece->grain_count > MOST_DEFAULT_GRAINS && !isfinite(mud) &&
                  !tree_find(keys->node, "grain_radius"))
             document_warn(
@@ -56,13 +77,17 @@ static void advise_on_step(const struct workshop *workshop)
     const struct model *model = &plan->model;
     const struct entry_rate *fastest = &workshop->fastest;
     const struct entry_rate *slowest = &workshop->slowest;
+    if (fastest->rate == 0)
+        return;
     const bool touches = model->obstacle_count || model->pieces.rig.piece_count != 1;
     if (touches && model->dt > pieces_longest_step(fastest->rate))
         document_warn(plan->warnings, document_key(workshop->scene->time.node, "dt"),
                       "this step is too long for pieces to be hard, and they may sink into things; "
                       "use `dt: auto`, or at most %.3g",
                       1 / fastest->rate);
-    else if (slowest->rate > 0 && fastest->rate > MOST_RATE_RATIO * slowest->rate &&
+    else if (model->pieces.contacts[workshop_entry(workshop, fastest->entry)->species].modulus !=
+                 workshop->modulus &&
+             slowest->rate > 0 && fastest->rate > MOST_RATE_RATIO * slowest->rate &&
              model->dt * fastest->rate > 0.5)
         document_warn(
             plan->warnings, workshop_entry(workshop, fastest->entry)->node,
@@ -71,6 +96,41 @@ static void advise_on_step(const struct workshop *workshop)
             "give it a material with a lower 'modulus', or give both a larger 'grain_radius'",
             workshop_entry(workshop, fastest->entry)->name, fastest->rate / slowest->rate,
             workshop_entry(workshop, slowest->entry)->name);
+}
+
+// A piece rests on about a sixth of its grains.
+static void advise_on_weights(const struct workshop *workshop)
+{
+    const struct model *model = &workshop->plan->model;
+    const struct rig *rig = &model->pieces.rig;
+    const struct piece *heaviest = NULL;
+    for (const struct piece *piece = rig->pieces; piece < rig->pieces + rig->piece_count; piece++)
+        if (isfinite(piece->active) && (!heaviest || piece->mass > heaviest->mass))
+            heaviest = piece;
+    for (size_t p = 0; p < rig->piece_count && heaviest; p++) {
+        const struct piece *piece = &rig->pieces[p];
+        const struct piece_keys *keys = keys_of(workshop, p);
+        const double radius = rig->grains[piece->first_grain].radius;
+        const double grains = (double)piece->grain_count;
+        if (model->pieces.contacts[piece->species].modulus != workshop->modulus ||
+            !isfinite(piece->active) || given(keys->cells) || keys->sites.count ||
+            keys->type == PIECE_FRAGMENTS ||
+            heaviest->mass < CRUSHING_RATIO * piece->mass * pow(fmax(piece->largest_scale, 1), 3))
+            continue;
+        const double load = heaviest->mass * vector_length(model->gravity) / fmax(grains / 6, 1);
+        const double stiffness =
+            fmin(2 * radius * workshop->modulus,
+                 pow(MOST_TOUCHING_PHASE / model->dt, 2) * piece->mass / grains);
+        if (load <= CRUSHING_DEPTH * radius * stiffness)
+            continue;
+        document_warn(workshop->plan->warnings, keys->node,
+                      "'%s' is %.2g times as heavy as '%s', and would sink through it; if it may "
+                      "come to rest there, "
+                      "give '%s' a 'modulus' of %.2g, which takes more steps",
+                      heaviest->name, heaviest->mass / piece->mass, piece->name, keys->material,
+                      fmax(load / (radius * radius), 2 * workshop->modulus));
+        return;
+    }
 }
 
 static void advise_on_fields(const struct workshop *workshop)
@@ -89,5 +149,6 @@ void pieces_advise(const struct workshop *workshop)
     advise_on_step(workshop);
     advise_on_entries(workshop);
     advise_on_linings(workshop);
+    advise_on_weights(workshop);
     advise_on_fields(workshop);
 }

@@ -5,8 +5,13 @@
 
 static const double AREA_PER_RADIUS = 600; // over the squared radius: about 100 grains
 static const double MOST_OVER_MUD = 1.25;  // so that mud cannot pass between them
-static const double MOST_OVER_FINEST = 3;
-static const double LEAST_SHARE = 0.5; // of the radius, for a sliver
+// Beside finer pieces, a lining is made finer too, as far as its cost allows. Only a box's has no
+// gaps for them to slip through.
+static const double USUAL_OVER_FINEST = 3;
+static const double MOST_OVER_FINEST = 10;
+static const double MOST_REFINED = 2;      // since four times the grains take four times the steps
+static const double MOST_REFINED_IDLE = 6; // if it is never active, they take none
+static const double LEAST_SHARE = 0.5;     // of the radius, for a sliver
 static const double MOST_GRAINS = 2e8;
 
 // One lining to make.
@@ -69,6 +74,14 @@ static double area_factor(const struct matrix *matrix)
     return factor;
 }
 
+static double default_radius(const struct piece_keys *keys, double own, double finest)
+{
+    const bool box = keys->type == PIECE_BOX && !given(keys->cells) && !keys->sites.count;
+    const double refined = !given(keys->active_at) ? MOST_REFINED_IDLE : (box ? 1 : MOST_REFINED);
+    const double radius = fmax(fmin(own, USUAL_OVER_FINEST * finest), own / refined);
+    return box ? radius : fmin(radius, MOST_OVER_FINEST * finest);
+}
+
 static silt_status choose_radii(const struct workshop *workshop, double (*sums)[2],
                                 silt_error *error)
 {
@@ -80,19 +93,19 @@ static silt_status choose_radii(const struct workshop *workshop, double (*sums)[
         sums[origins[p].entry][0] += parts[origins[p].part].area * area_factor(&matrix);
         sums[origins[p].entry][1]++;
     }
-    double most = MOST_OVER_MUD * grains_mud_radius(workshop);
+    const double most = MOST_OVER_MUD * grains_mud_radius(workshop);
+    double finest = INFINITY;
     for (size_t entry = 0; entry < workshop->scene->pieces.count; entry++)
         if (sums[entry][0] > 0)
-            most = fmin(most,
-                        MOST_OVER_FINEST * sqrt(sums[entry][0] / sums[entry][1] / AREA_PER_RADIUS));
+            finest = fmin(finest, sqrt(sums[entry][0] / sums[entry][1] / AREA_PER_RADIUS));
     double count = 0;
     for (size_t entry = 0; entry < workshop->scene->pieces.count; entry++) {
         struct piece_keys *keys = workshop_entry(workshop, entry);
         if (sums[entry][0] == 0)
             continue;
+        const double own = sqrt(sums[entry][0] / sums[entry][1] / AREA_PER_RADIUS);
         keys->grain_radius =
-            given_or(keys->grain_radius,
-                     fmin(sqrt(sums[entry][0] / sums[entry][1] / AREA_PER_RADIUS), most));
+            given_or(keys->grain_radius, fmin(default_radius(keys, own, finest), most));
         if (keys->grain_radius > 1e3 * sqrt(sums[entry][0]))
             return REJECT(document_key(keys->node, "grain_radius"), error,
                           "grains of radius %g would be far larger than the piece",

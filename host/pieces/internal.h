@@ -38,6 +38,7 @@ struct burden {
     double moment;    // the most that their mass can have about one of them
     double springing; // the sums over its springs: a squared frequency, and a rate
     double damping;
+    double modulus; // that it needs for itself
 };
 
 // The steps per unit time that an entry's contacts need.
@@ -65,6 +66,7 @@ struct workshop {
     struct list constraints;
     size_t tie_count;
     struct burden *burdens;
+    double modulus; // that silt chooses: the largest that any piece needs
     struct entry_rate fastest;
     struct entry_rate slowest; // of those that need any
 };

@@ -8,6 +8,9 @@ static const double GRAINS_PER_SHARE = 25; // of a piece's grains, one in this m
 static const double MOST_SHARING = 2;
 static const double WEIGHT_DEPTH = 0.02; // in radii, for a piece that rests on those
 static const double FRAGMENT_GRAINS = 50;
+// The step lets a light piece be this much stiffer than it needs to be, for the sake of heavier
+// ones.
+static const double MOST_STIFFENING = 16;
 // Radians a step. The first is for a piece all of whose grains touch something.
 static const double TOUCHING_PHASE = 0.4;
 static const double SPRING_PHASE = 0.2;
@@ -203,13 +206,14 @@ void pieces_stiffen(struct description *scene, struct plan *plan, struct extreme
                 ->grain_radius;
         least_radius = fmin(least_radius, radius);
         idle = fmax(idle, piece->mass * pow(frames_per_time(&scene->time), 2) / (2 * radius));
-        if (isfinite(piece->active))
-            modulus = fmax(
-                modulus, needed_modulus(model, plan->workshop->burdens[p].hitting,
-                                        (double)piece->grain_count,
-                                        full_scale(piece) *
-                                            (piece->grain_count > 1 ? fmax(radius, usual) : radius),
-                                        squared_speed));
+        if (!isfinite(piece->active))
+            continue;
+        struct burden *burden = &plan->workshop->burdens[p];
+        burden->modulus = needed_modulus(
+            model, burden->hitting, (double)piece->grain_count,
+            full_scale(piece) * (piece->grain_count > 1 ? fmax(radius, usual) : radius),
+            squared_speed);
+        modulus = fmax(modulus, burden->modulus);
     }
     if (model->pieces.harvest_count) {
         const struct coating grain = setting_grain(plan);
@@ -218,6 +222,7 @@ void pieces_stiffen(struct description *scene, struct plan *plan, struct extreme
         modulus = fmax(modulus, needed_modulus(model, FRAGMENT_GRAINS * grain.mass, FRAGMENT_GRAINS,
                                                grain.radius, squared_speed));
     }
+    plan->workshop->modulus = modulus;
     model->pieces.resting_speed =
         isfinite(least_radius) ? sqrt(vector_length(model->gravity) * least_radius / 10) : 0;
     for (size_t entry = 0; entry < scene->pieces.count; entry++) {
@@ -233,14 +238,19 @@ void pieces_stiffen(struct description *scene, struct plan *plan, struct extreme
     }
 }
 
-// For a piece all of whose grains are like this one, and touch.
-static double touching_rate(const struct model *model, int species, double radius, double mass)
+// For a piece all of whose grains are like this one, and touch, and which needs this modulus.
+static double touching_rate(const struct plan *plan, int species, double radius, double mass,
+                            double needed)
 {
+    const struct model *model = &plan->model;
     double rate = 0;
     for (int k = -1; k < model->obstacle_count; k++) {
         const struct contact *contact =
             k < 0 ? &model->pieces.contacts[species] : &model->obstacles[k].contacts[species];
-        const double frequency = sqrt(contact_stiffness(contact, radius) / mass);
+        const double share = needed > 0 && contact->modulus == plan->workshop->modulus
+                                 ? fmin(MOST_STIFFENING * needed / contact->modulus, 1)
+                                 : 1;
+        const double frequency = sqrt(share * contact_stiffness(contact, radius) / mass);
         rate = fmax(rate,
                     frequency * (1 / TOUCHING_PHASE + 4 * fmax(contact->damping_ratio - 0.5, 0)) +
                         4 * contact->damping / mass);
@@ -249,15 +259,17 @@ static double touching_rate(const struct model *model, int species, double radiu
 }
 
 // By an entry's mean piece: the slivers among its cells are softened instead.
-static double entry_rate(const struct plan *plan, size_t entry, size_t *next)
+static double entry_rate(const struct plan *plan, size_t entry, double squared_speed, size_t *next)
 {
     const struct rig *rig = &plan->model.pieces.rig;
     const struct provenance_of_piece *origins = plan->workshop->origins.items;
     const struct piece_keys *keys = workshop_entry(plan->workshop, entry);
     struct coating sums = {0};
     double count = 0;
+    double needed = 0;
     for (; *next < rig->piece_count && origins[*next].entry == entry; ++*next) {
         const struct piece *piece = &rig->pieces[*next];
+        needed = fmax(needed, plan->workshop->burdens[*next].modulus);
         for (size_t k = 0; k < piece->grain_count && isfinite(piece->active); k++, count++) {
             sums.radius += rig->grains[piece->first_grain + k].radius * full_scale(piece);
             sums.mass += rig->grains[piece->first_grain + k].mass * pow(full_scale(piece), 3);
@@ -266,9 +278,11 @@ static double entry_rate(const struct plan *plan, size_t entry, size_t *next)
     if (given(keys->at)) {
         sums = setting_grain(plan);
         count = sums.mass > 0;
+        needed = needed_modulus(&plan->model, FRAGMENT_GRAINS * sums.mass, FRAGMENT_GRAINS,
+                                sums.radius, squared_speed);
     }
     return count
-               ? touching_rate(&plan->model, keys->species, sums.radius / count, sums.mass / count)
+               ? touching_rate(plan, keys->species, sums.radius / count, sums.mass / count, needed)
                : 0;
 }
 
@@ -376,7 +390,8 @@ double pieces_rate(const struct description *scene, const struct plan *plan,
         return 0;
     struct workshop *workshop = plan->workshop;
     for (size_t entry = 0, next = 0; entry < scene->pieces.count; entry++) {
-        const struct entry_rate own = {entry, entry_rate(plan, entry, &next)};
+        const struct entry_rate own = {
+            entry, entry_rate(plan, entry, fmax(most->squared_speed, 0), &next)};
         if (own.rate > workshop->fastest.rate)
             workshop->fastest = own;
         if (own.rate > 0 && (workshop->slowest.rate == 0 || own.rate < workshop->slowest.rate))

@@ -59,9 +59,10 @@ static void warn_of_ghosts(const struct description *scene, const struct plan *p
             continue;
         const struct material *material =
             (const struct material *)scene->materials.items + (substance - plan->model.substances);
-        document_warn(plan->warnings, document_key(scene->node, "emitters"),
+        document_warn(plan->warnings,
+                      material->node ? material->node : document_key(scene->node, "emitters"),
                       "particles of '%s' have no pair force, so they pass through pieces; give it "
-                      "a 'cohesion'",
+                      "a 'cohesion', or make the pieces colliders",
                       material_name(material));
         return;
     }

@@ -215,7 +215,7 @@ static silt_status add_air(const struct workshop *workshop, struct particles *pa
         const struct piece_keys *keys = workshop_entry(
             workshop, origins[(size_t)*particles_row(particles, FIELD_PIECE, i)].entry);
         const double share =
-            workshop->plan->model.drag_ignores_mass ? 1 : grain_share(particles, i);
+            workshop->plan->model.drag_ignores_mass ? 1 : grain_piece_share(particles, i);
         const double values[] = {share * keys->airresist, keys->drag, keys->dragexp};
         static const enum field fields[] = {FIELD_AIRRESIST, FIELD_DRAG, FIELD_DRAGEXP};
         for (size_t k = 0; k < LENGTH(fields); k++) {

@@ -147,7 +147,7 @@ static void apply(const struct reference *reference, const struct field_now *fie
     const struct particles *state = &reference->state;
     struct guide *guide = &reference->guides[i];
     const bool is_rate = force->kind == FORCE_WIND && reference->model->drag_ignores_mass;
-    const double share = is_rate ? 1 : grain_share(state, i);
+    const double share = is_rate ? 1 : grain_piece_share(state, i);
     const double mass = force->ignore_mass ? 1 : *particles_row(state, FIELD_MASS, i) / share;
     const double weight = force->ignore_mass ? *particles_row(state, FIELD_MASS, i) : share;
     double sum[3] = {0, 0, 0};

@@ -196,7 +196,7 @@ static struct subject subject_of(const struct force *force, const struct particl
     struct subject subject = {particles, i, .speed = vector_length(velocity) + spread,
                               .weight = force->ignore_mass
                                             ? 1
-                                            : grain_share(particles, i) /
+                                            : grain_piece_share(particles, i) /
                                                   *particles_row(particles, FIELD_MASS, i)};
     for (int axis = 0; axis < 3; axis++) {
         subject.position[axis] =

@@ -187,7 +187,7 @@ struct drag_rates impacts_drag(const struct model *model, const struct particles
 {
     const double *shape = particles_get(particles, FIELD_DRAGSHAPE, i);
     const double mass = *particles_row(particles, FIELD_MASS, i);
-    const double share = model->drag_ignores_mass ? 1 : grain_share(particles, i);
+    const double share = model->drag_ignores_mass ? 1 : grain_piece_share(particles, i);
     double airresist = *particles_get(particles, FIELD_AIRRESIST, i);
     for (size_t k = 0; k < model->toolkit.force_count; k++) {
         const struct force *force = &model->toolkit.forces[k];
