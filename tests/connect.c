@@ -28,7 +28,8 @@ static void search_all(const struct connect_rule *rule, const struct connect_poi
     for (size_t j = 0; j < points->count; j++)
         if (j != i)
             others[count++] = (struct other){
-                vector_distance(&points->position[3 * i], &points->position[3 * j]), j};
+                space_distance(&points->space, &points->position[3 * i], &points->position[3 * j]),
+                j};
     qsort(others, count, sizeof *others, by_distance);
     if (rule->max_search_points && count > rule->max_search_points)
         count = rule->max_search_points;
@@ -45,7 +46,7 @@ static void search_all(const struct connect_rule *rule, const struct connect_poi
             continue;
         }
         double offset[3];
-        vector_subtract(&points->position[3 * j], &points->position[3 * i], offset);
+        space_way(&points->space, &points->position[3 * j], &points->position[3 * i], offset);
         if (others[k].distance > rule->search_radius || taken[piece] ||
             (points->normal && vector_dot(offset, &points->normal[3 * i]) < 0) ||
             (rule->max_connections && links == rule->max_connections))
@@ -82,7 +83,8 @@ static size_t compare(const struct connect_rule *rule, const struct connect_poin
     return count;
 }
 
-// Half of the cases are on a lattice, where distances tie, equal the radius, or are zero.
+// Half of the cases are on a lattice, where distances tie, equal the radius, or are zero. Half of
+// each kind are in periodic space.
 static void each_mode_equals_a_search_of_every_pair(void **state)
 {
     (void)state;
@@ -107,8 +109,11 @@ static void each_mode_equals_a_search_of_every_pair(void **state)
             .uniform_radius = draw(&random, 0, 1) < 0.5};
         const double *normals = draw(&random, 0, 1) < 0.7 ? normal : NULL;
         const uint32_t *pieces = draw(&random, 0, 1) < 0.7 ? piece : NULL;
-        links[rule.mode] +=
-            compare(&rule, &(struct connect_points){count, position, normals, radius, pieces});
+        struct space space = {{-1, 0, 0.5}};
+        for (int axis = 0; axis < 3 && seed % 4 > 1; axis++)
+            space.period[axis] = draw(&random, 0, 1) < 0.6 ? floor(draw(&random, 2, 5)) : 0;
+        links[rule.mode] += compare(
+            &rule, &(struct connect_points){count, position, normals, radius, pieces, space});
     }
     for (int mode = 0; mode < 3; mode++)
         assert_true(links[mode] > 1000);

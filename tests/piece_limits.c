@@ -1,8 +1,6 @@
 // Pieces at the edges of what they do: hand-overs, long beams, growth, periodic space and warnings.
 #include "rigid.h"
 
-#define CUBE "type: box, size: [0.2, 0.2, 0.2], grain_radius: 0.05"
-
 // The first falls on a slack spring until a rod takes over, which stops it where it is. The second
 // leaves its keyframes at rest, a metre from where it was tied, and swings as a pendulum. Glue
 // stops the third.
@@ -116,6 +114,9 @@ static void a_long_fragment_stays_whole_in_a_periodic_box(void **state)
 }
 
 #define MUD "materials: {mud: {cohesion: 300}, rock: {}}\n"
+#define UNEVEN                                                                                     \
+    "pieces: [{name: b, type: box, size: [1, 1, 1], position: [0, 0, 0.5]},\n"                     \
+    "  {name: a, type: box, size: [0.02, 0.02, 0.02], position: [1, 0, 0.01]}]"
 #define ONE "pieces: [{name: a, " CUBE "}]\n"
 
 static void what_will_not_go_as_written_is_warned_of(void **state)
@@ -126,20 +127,15 @@ static void what_will_not_go_as_written_is_warned_of(void **state)
          "unless 'condof' is 1 or 2"},
         {ONE "constraints: [{type: hard, from: {piece: a}, break_torque: 1}]",
          "holds only `position`"},
-        {ONE "constraints: [{type: hard, from: {piece: a}, to: {position: [1, 0, 0]}, rest: 1.2}]",
-         "starts 0.2 from its 'rest'"},
-        {ONE "forces: [{type: uniform, force: [1, 0, 0]}]", "8 times over on 'a'"},
+        {ONE "forces: [{type: spin, axis: [0, 0, 1]}]", "this moves only particles"},
         {"pieces: [{" CUBE ", sites: [[0, 0, 0], [0, 0, 0], [9, 9, 9]]}]", "only 1 of these 3"},
-        {"pieces: [{" CUBE ", cells: 2, scale: {keys: [[0, 1], [1, 2]]}}]",
-         "about their own centres"},
         {"pieces: [{name: b, type: box, size: [1, 1, 1]}, {name: a, " CUBE "}]",
          "'a' starts inside 'b'"},
-        {GRAVITY FLOOR "pieces: [{name: b, type: box, size: [1, 1, 1], grain_radius: 0.1, "
-                       "position: [0, 0, 0.5]},\n"
-                       "  {name: a, type: box, size: [0.02, 0.02, 0.02], position: [1, 0, 0.01]}]",
+        {GRAVITY FLOOR UNEVEN, "give 'default' a 'modulus' of"},
+        {GRAVITY FLOOR UNEVEN "\nmaterials: {rock: {modulus: 1e9}}",
          "times the steps that 'b' does"},
-        {"pieces: [{name: b, type: box, size: [3, 3, 0.5], active: false},\n"
-         "  {type: box, size: [0.1, 0.1, 0.1], position: [0, 0, 1]}]",
+        {"pieces: [{name: b, type: cylinder, diameter: 2.5, height: 0.1, active: false},\n"
+         "  {type: box, size: [0.01, 0.01, 0.01], position: [0, 0, 1]}]",
          "the smallest piece sets their size"},
         {MUD "pieces: [{material: rock, " CUBE "}]\n"
              "emitters: [{type: points, material: mud, points: [{position: [0, 0, 1], radius: "
@@ -147,13 +143,6 @@ static void what_will_not_go_as_written_is_warned_of(void **state)
          "can pass between the grains"},
         {ONE "emitters: [{type: points, points: [{position: [0, 0, 1], radius: 0.1}]}]",
          "they pass through pieces"},
-        {MUD "pieces: [{material: rock, " CUBE "}]\n"
-             "emitters: [{type: sphere, material: mud, diameter: 0.15, radius: 0.03, rate: 10}]",
-         "partly inside a piece"},
-        {"domain: {min: [0, 0, 0], max: [2, 2, 2], periodic: [x]}\nconstraints: [{type: glue, "
-         "connect: {}}]\n"
-         "pieces: [{" CUBE ", position: [0.1, 1, 1], grid: [2, 1, 1], spacing: [1.8, 0, 0]}]",
-         "across a periodic face"},
     };
     for (size_t k = 0; k < LENGTH(cases); k++)
         assert_contains(complaints(SILT_OK, "time: {duration: 1}\n%s", cases[k][0]), cases[k][1]);

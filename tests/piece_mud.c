@@ -48,6 +48,63 @@ static void no_grain_is_born_inside_a_piece(void **state)
     }
 }
 
+// Five sources take turns. The piece is an L that has turned, halved and crossed a periodic face by
+// the time that they start: two are deep in its arms, and the others are in its notch, above it,
+// and where it was.
+static void a_stream_gives_no_grain_inside_a_piece(void **state)
+{
+    static const char text[] =
+        "v 0 0 0\nv 2 0 0\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 1\nv 2 0 1\nv 2 1 1\nv 1 1 "
+        "1\nv 1 2 1\nv 0 2 1\n"
+        "f 4 3 2\nf 4 2 1\nf 4 1 6\nf 4 6 5\nf 10 8 9\nf 10 7 8\nf 10 12 7\nf 10 11 12\n"
+        "f 1 2 8 7\nf 2 3 9 8\nf 3 4 10 9\nf 4 5 11 10\nf 5 6 12 11\nf 6 1 7 12\n";
+    silt_simulation *simulation =
+        start(*state,
+              "time: {dt: 0.001, steps: 1}\nmaterials: {mud: {epsilon: 1e-6, damping: 0.001, "
+              "water: {}, bonds: {reach: 0}}, rock: {}}\n"
+              "domain: {min: [0, -9, -9], max: [8, 9, 9], periodic: [x]}\n"
+              "pieces: [{type: mesh, path: %s, material: rock, grain_radius: 0.12, active: false,\n"
+              "  scale: {keys: [[0, 1], [0.2, 0.5]]}, rotate: {keys: [[0, [0, 0, 0]], [0.2, [0, 0, "
+              "90]]]}}]\n"
+              "emitters: [{type: points, material: mud, at: 0.21, rate: 500, duration: 0.0095, "
+              "radius: 0.06, mass: 1, points: [\n"
+              "  {position: [7.75, 0.75, 0.25]}, {position: [7.25, 0.75, 0.25]}, {position: [7.25, "
+              "0.25, 0.25]},\n"
+              "  {position: [7.75, 0.25, 0.8]}, {position: [0.5, 0.5, 0.5]}]}]",
+              scratch_file("ell.obj", text, strlen(text)));
+    const size_t lining = silt_simulation_count(simulation);
+    step(simulation, 230);
+    assert_int_equal(observable(simulation, "removed_by_blocking"), 2);
+    assert_int_equal(silt_simulation_count(simulation), lining + 3);
+    assert_vector(simulation, "position", lining, 7.25, 0.75, 0.25, 1e-3);
+    assert_vector(simulation, "position", lining + 1, 7.75, 0.25, 0.8, 1e-3);
+    silt_simulation_free(simulation);
+}
+
+#define DRIP                                                                                       \
+    "time: {duration: 1}\n" GRAVITY                                                                \
+    "materials: {mud: {cohesion: 50, damping_ratio: 0.4}, rock: {}}\n"                             \
+    "emitters: [{type: points, material: mud, points: [{position: [0, 0, 0.03], radius: "          \
+    "0.004}]}]\n"                                                                                  \
+    "pieces: [{type: box, material: rock, size: [0.0756, 0.0756, 0.05], grain_radius: %g, "        \
+    "active: false}]"
+
+// It falls on the hole between four grains, which are as far apart as a lining's can be.
+static void the_radius_that_a_warning_advises_holds_fine_mud(void **state)
+{
+    (void)state;
+    const char *advice = strstr(complaints(SILT_OK, DRIP, 0.0189), "at most ");
+    assert_non_null(advice);
+    const double radii[2] = {0.0189, strtod(advice + strlen("at most "), NULL)};
+    assert_string_equal(complaints(SILT_OK, DRIP, radii[1]), "");
+    for (int k = 0; k < 2; k++) {
+        silt_simulation *simulation = start(&ON_REFERENCE, DRIP, radii[k]);
+        run_for(simulation, 0.2);
+        assert_int_equal(read_one(simulation, "position", 2) > 0.025 - radii[k], k);
+        silt_simulation_free(simulation);
+    }
+}
+
 #define TWO_LUMPS                                                                                  \
     "time: {dt: 0.01, steps: 1}\nmaterials:\n  rock: {}\n"                                         \
     "  clay: {epsilon: 0.01, damping: 0.1, water: {}, bonds: {stiffness: 100, break_strain: 1}}\n" \
@@ -133,6 +190,8 @@ int main(int count, char **words)
     const struct CMUnitTest tests[] = {
         ON_EVERY_BACKEND(momentum_is_kept_when_a_rock_hits_free_mud),
         cmocka_unit_test(no_grain_is_born_inside_a_piece),
+        ON_EVERY_BACKEND(a_stream_gives_no_grain_inside_a_piece),
+        cmocka_unit_test(the_radius_that_a_warning_advises_holds_fine_mud),
         ON_THE_REFERENCE(fragments_become_pieces_with_their_mass_and_momenta),
         cmocka_unit_test(fragments_that_press_on_things_do_not_leap_apart),
         cmocka_unit_test(an_earlier_runs_fragments_become_pieces),

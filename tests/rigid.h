@@ -7,6 +7,8 @@
 #define G 9.81
 #define GRAVITY "gravity: [0, 0, -9.81]\n"
 #define FLOOR "colliders: [{type: plane}]\n"
+#define CUBE "type: box, size: [0.2, 0.2, 0.2], grain_radius: 0.05"
+#define BALL "type: sphere, diameter: 0.2, grain_radius: 0.1"
 
 static inline void read_row(silt_simulation *simulation, const char *name, size_t row, size_t width,
                             double *out)

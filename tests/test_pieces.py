@@ -61,3 +61,15 @@ def test_the_docs_example_has_no_warnings(tmp_path):
     plan = report("check", tmp_path / "slab.yaml")
     assert (plan["pieces"], plan["warnings"]) == (12, [])
     assert plan["constraints"] >= 11
+
+
+@pytest.mark.parametrize("backend", ["cpu", "gpu"] if FULL else ["cpu"])
+def test_a_custom_force_sees_the_mass_of_the_whole_piece(backend, tmp_path):
+    (tmp_path / "scene.yaml").write_text(
+        "silt: 1\ntime: {dt: 0.01, steps: 50}\n"
+        "pieces: [{type: box, size: [1, 1, 1], mass: 4}]\n"
+        "forces: [{type: custom, code: 'force = (float3)(2, 3 * mass, 0);'}]\n"
+    )
+    silt("run", tmp_path / "scene.yaml", "-o", tmp_path / "out", "--allow-code", *BACKENDS[backend])
+    velocity = last_frame(tmp_path / "out", "pieces/velocity")[0]
+    assert velocity == pytest.approx([2 / 4 * 0.5, 3 * 0.5, 0], abs=1e-5)

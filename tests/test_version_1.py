@@ -1,5 +1,5 @@
-"""The run in version-1/ was written in format version 1. Never write it again: every later release
-must open and resume it as it is."""
+"""The runs in version-1/ and version-1-pieces/ were written in format version 1. Never write them
+again: every later release must open and resume them as they are."""
 
 import csv
 import shutil
@@ -10,6 +10,7 @@ import pytest
 from conftest import BACKENDS, FULL, ROOT, overrides, report, silt
 
 KEPT = ROOT / "tests/version-1"
+PIECES = ROOT / "tests/version-1-pieces"
 
 
 def test_its_frames_and_checkpoint_open(tmp_path):
@@ -58,3 +59,38 @@ def test_columns_that_its_table_lacks_are_left_empty(tmp_path):
     with (out / "observables.csv").open() as file:
         rows = [(row["step"], row["bond_count"], row["mean_water"]) for row in csv.DictReader(file)]
     assert rows == [("0", "0", ""), ("100", "20", "")]
+
+
+def test_its_pieces_open(tmp_path):
+    assert report("info", PIECES)["particles"] == 290
+    assert report("info", PIECES / "checkpoint.h5")["step"] == 60
+    silt("export", PIECES, "-o", tmp_path / "pieces.usda")
+    assert "small" in (tmp_path / "pieces.usda").read_text()
+
+
+@pytest.mark.parametrize("device", BACKENDS if FULL else ["reference", "cpu"])
+@pytest.mark.parametrize("scene", [PIECES / "scene.yaml", PIECES.with_suffix(".yaml")])
+def test_its_pieces_go_on_as_they_began(device, scene, tmp_path):
+    """Since then the default grain radius has changed, and constraints cross periodic faces."""
+    out = tmp_path / "out"
+    shutil.copytree(PIECES, out)
+    longer = overrides("time.steps=600", "time.frame_every=600")
+    done = silt("run", scene, *longer, "-o", out, "--resume", *BACKENDS[device])
+    assert ("keeps its own" in done.stderr) == (scene.parent != PIECES)
+    assert (out / "frame_000000.h5").read_bytes() == (PIECES / "frame_000000.h5").read_bytes()
+    with h5py.File(max(out.glob("frame_*.h5"))) as frame:
+        time = frame["particles/all/position/time"][0]
+        position = frame["pieces/position"][()]
+        assert time == pytest.approx(600 * 1.2038909756332467e-05)
+        fallen = 9.81 * time**2 / 2
+        assert position[1] == pytest.approx([2, 4, 1 - fallen], abs=1e-6)
+        assert position[4] == pytest.approx([7.5, time, 3 - fallen], abs=1e-6)  # still loose
+        assert frame["constraints/distance"][1:3] == pytest.approx([6, 1], abs=1e-5)
+        assert list(frame["constraints/active"]) == [1, 1, 1, 0]
+
+
+def test_a_real_change_to_its_pieces_is_still_refused(tmp_path):
+    shutil.copytree(PIECES, tmp_path / "out")
+    changed = [PIECES.with_suffix(".yaml"), *overrides("pieces.0.grain_radius=0.1")]
+    done = silt("run", *changed, "-o", tmp_path / "out", "--resume", "--device=reference", status=2)
+    assert "pieces.0.grain_radius was" in done.stderr
