@@ -113,6 +113,26 @@ static void a_hanging_piece_reports_its_weight_and_a_bracket_its_torque(void **s
     silt_simulation_free(simulation);
 }
 
+// As beside fine mud. A rod as stiff as this step allows would pull 100 weights for the last bit
+// of its length. This one pulls a hundredth of one, and the length is good to three bits' worth.
+static void a_rod_reports_and_bears_its_load_at_a_very_short_step(void **state)
+{
+    silt_simulation *simulation = start(
+        *state, "time: {dt: 1e-5, steps: 1}\n" GRAVITY "pieces: [{name: p, " CUBE
+                ", mass: 1, grid: [2, 1, 1], spacing: [2, 0, 0]}]\nconstraints:\n"
+                "- {type: hard, from: {piece: p/0}, to: {position: [0, 0, 1]}, break_force: 10.8}\n"
+                "- {type: hard, from: {piece: p/1}, to: {position: [2, 0, 1]}, break_force: 8.8}");
+    step(simulation, 3000);
+    for (int k = 0; k < 20; k++) {
+        step(simulation, 17);
+        assert_close(read_one(simulation, "constraint.force", 0), G, 0.03);
+    }
+    assert_close(read_one(simulation, "constraint.distance", 0), 1, 2e-5);
+    assert_int_equal(read_one(simulation, "constraint.broken", 0), 0);
+    assert_int_equal(read_one(simulation, "constraint.broken", 1), 1);
+    silt_simulation_free(simulation);
+}
+
 static void springs_have_their_frequency_and_their_stretch(void **state)
 {
     silt_simulation *simulation = start(
@@ -364,6 +384,7 @@ int main(int count, char **words)
         ON_EVERY_BACKEND(a_hinged_bar_has_the_compound_pendulums_period),
         ON_EVERY_BACKEND(each_condof_frees_some_directions_and_holds_the_rest),
         ON_EVERY_BACKEND(a_hanging_piece_reports_its_weight_and_a_bracket_its_torque),
+        ON_EVERY_BACKEND(a_rod_reports_and_bears_its_load_at_a_very_short_step),
         ON_THE_REFERENCE(springs_have_their_frequency_and_their_stretch),
         ON_EVERY_BACKEND(each_kind_of_anchor_follows_what_it_is_tied_to),
         ON_THE_REFERENCE(constraints_break_on_any_reading_and_hand_over),

@@ -63,7 +63,7 @@ static void a_ring_only_rolls_and_a_hub_carries_what_is_across_a_face(void **sta
               ", mass: 1, copies: [%s]}\n"
               "- {name: arm, " CUBE ", position: [1.9, 5, 0], active_at: 0.002}\n"
               "- {name: hub, " CUBE ", position: [0.1, 5, 0], active: false, rotate: {keys: [[0.1, "
-                                    "[0, 0, 0]], [0.2, [0, 0, 90]]]}}\n"
+              "[0, 0, 0]], [0.2, [0, 0, 90]]]}}\n"
               "constraints: [{type: glue, connect: {}}]",
               copies.data);
     text_free(&copies);

@@ -85,7 +85,9 @@ def test_its_pieces_go_on_as_they_began(device, scene, tmp_path):
         fallen = 9.81 * time**2 / 2
         assert position[1] == pytest.approx([2, 4, 1 - fallen], abs=1e-6)
         assert position[4] == pytest.approx([7.5, time, 3 - fallen], abs=1e-6)  # still loose
-        assert frame["constraints/distance"][1:3] == pytest.approx([6, 1], abs=1e-5)
+        assert frame["constraints/distance"][1] == pytest.approx(6, abs=1e-5)
+        give = 100 * 2**-23 * (2 + 0.75**0.5)  # of the longest rod, with its piece's reach
+        assert 0 < frame["constraints/distance"][2] - 1 < 1.5 * give  # it still rings
         assert list(frame["constraints/active"]) == [1, 1, 1, 0]
 
 

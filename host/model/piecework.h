@@ -19,11 +19,19 @@ struct piecework {
     size_t harvest_count;
     struct contact contacts[MOST_MATERIALS]; // against other pieces
     double resting_speed;                    // a slower contact adds nothing to `impact`
+    double least_hard_step;                  // see pieces_hard_step
     bool paired;                             // something has a pair force
     bool alone;                              // every particle is a piece's grain
     bool growing;
     bool glued;
 };
+
+// The step that hard constraints are made for. At a far shorter one than they need they would be so
+// stiff that their force was all rounding.
+static inline double pieces_hard_step(const struct piecework *pieces, double dt)
+{
+    return fmax(dt, pieces->least_hard_step);
+}
 
 // The last step at or before a piece's time, so that it leaves its path at full speed.
 static inline double piece_active_step(const struct piece *piece, double dt)

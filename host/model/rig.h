@@ -84,7 +84,7 @@ struct constraint {
     int law;         // the first
     double laps[3];  // the periods by which the second anchor is shifted, to be beside the first
     double pace;     // the most that it draws them toward its `rest` in a step, if it is hard
-    double patience; // the steps over which it then averages its load
+    double patience; // the hard steps over which it then averages its load
 };
 
 // The arrays are borrowed.

@@ -14,8 +14,7 @@ silt_status pieces_coat(const struct description *scene, struct plan *plan, silt
 // Adds their speeds to `most`, and settles their contacts.
 void pieces_stiffen(struct description *scene, struct plan *plan, struct extremes *most);
 // The steps per unit time that they need, once the colliders' contacts are settled too.
-double pieces_rate(const struct description *scene, const struct plan *plan,
-                   const struct extremes *most);
+double pieces_rate(const struct description *scene, struct plan *plan, const struct extremes *most);
 // Starts those that have keyframes, once the time step is known.
 void pieces_launch(struct plan *plan);
 

@@ -18,6 +18,7 @@ static const double DRAG_PHASE = 0.1;
 static const double MOST_STEPS_FOR_DRAG = 32; // a frame. Stronger drag has done its work by then
 // What a hard constraint may give, in radians or in shares of a piece's size.
 static const double GIVE_TO_WEIGHT = 2e-3;
+static const double GIVE_TO_ROUNDING = 100 * 0x1p-23; // the least, of its length under its weight
 static const double GIVE_TO_MOMENT = 5e-3;
 static const double GIVE_TO_JERK = 0.05;
 
@@ -326,12 +327,14 @@ void pieces_yieldings(const struct plan *plan, const struct constraint *constrai
     yields[1] = piece_yielding(&rig->pieces[p], &state, NULL);
 }
 
-static double constraints_rate(const struct plan *plan, double squared_speed)
+static double constraints_rate(struct plan *plan, double squared_speed)
 {
     const struct rig *rig = &plan->model.pieces.rig;
     struct burden *burdens = plan->workshop->burdens;
     const double gravity = vector_length(plan->model.gravity);
     double rate = 0;
+    double hard = 0;
+    double longest = 0; // of the lengths that a hard one's error is the difference of
     for (size_t k = 0; k < 2 * rig->constraint_count; k++) {
         const struct constraint *constraint = &rig->constraints[k / 2];
         const size_t carrier = rig_carrier(rig, &constraint->anchors[k % 2]);
@@ -350,20 +353,27 @@ static double constraints_rate(const struct plan *plan, double squared_speed)
             rate = fmax(rate, sqrt(burden->springing) / SPRING_PHASE + 2 * burden->damping);
             if (law->kind != CONSTRAINT_HARD || carrier >= rig->piece_count)
                 continue;
+            longest =
+                fmax(longest, fmax(vector_length(constraint->gap), law->rest) + burden->reach +
+                                  vector_length(constraint->anchors[k % 2].offset));
             // Both ends yield, and each shares its mass among about two.
             const double size = 2 * burden->reach;
             const double stiffness =
                 fmax(burden->joined * gravity / (GIVE_TO_WEIGHT * size),
                      rig->pieces[carrier].mass * squared_speed / pow(GIVE_TO_JERK * size, 2));
-            rate = fmax(rate, sqrt(2 * stiffness * fmax(moving, turning * pow(burden->reach, 2)) /
+            hard = fmax(hard, sqrt(2 * stiffness * fmax(moving, turning * pow(burden->reach, 2)) /
                                    HARD_STIFFNESS));
             // Those that hold `all` count twice.
             if (law->holding == HOLDING_ALL)
-                rate = fmax(rate, sqrt(8 * burden->moment * gravity / GIVE_TO_MOMENT * turning /
+                hard = fmax(hard, sqrt(8 * burden->moment * gravity / GIVE_TO_MOMENT * turning /
                                        HARD_STIFFNESS));
         }
     }
-    return rate;
+    plan->model.pieces.least_hard_step =
+        gravity > 0 && hard > 0
+            ? fmin(sqrt(GIVE_TO_ROUNDING * longest * HARD_STIFFNESS / gravity), 0.5 / hard)
+            : 0;
+    return fmax(rate, hard);
 }
 
 static double drag_rate(const struct description *scene, const struct plan *plan,
@@ -383,8 +393,7 @@ static double drag_rate(const struct description *scene, const struct plan *plan
     return fmin(rate / DRAG_PHASE, MOST_STEPS_FOR_DRAG * frames_per_time(&scene->time));
 }
 
-double pieces_rate(const struct description *scene, const struct plan *plan,
-                   const struct extremes *most)
+double pieces_rate(const struct description *scene, struct plan *plan, const struct extremes *most)
 {
     if (!plan->model.needs.pieces)
         return 0;

@@ -160,11 +160,11 @@ static silt_status finish_rig(struct workshop *workshop, silt_error *error)
         pieces->glued |= rig->laws[k].kind == CONSTRAINT_GLUE;
         rig->rounds = rig->laws[k].rounds > rig->rounds ? rig->laws[k].rounds : rig->rounds;
     }
-    for (size_t p = 0; p < rig->piece_count; p++)
+    for (size_t p = 0; p < rig->piece_count; p++) {
         pieces->growing |= rig->pieces[p].largest_scale > 1;
-    for (size_t p = 0; p < rig->piece_count; p++)
         rig->walked |= pieces->glued && rig->pieces[p].kin;
-    for (size_t k = 0; k < rig->constraint_count; k++)
+    }
+    for (size_t k = 0; rig->constraints && k < rig->constraint_count; k++)
         rig->walked |= pieces->glued && vector_length(rig->constraints[k].laps) > 0;
     memcpy(rig->period, plan->model.space.period, sizeof rig->period);
     plan->model.needs.pieces = true;

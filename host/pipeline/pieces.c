@@ -273,10 +273,11 @@ static void write_constraint(const struct pipeline *pipeline, const struct const
     for (int axis = 0; axis < 3; axis++)
         record->laps[axis] = (int32_t)state->laps[axis];
     record->joins_kin = constraint_joins_kin(&pipeline->pieces.rig, constraint);
-    record->held_for =
-        (uint32_t)fmin(round(state->held_for / pipeline->model->dt), MOST_HELD_STEPS);
+    const double dt = pipeline->model->dt;
+    record->held_for = (uint32_t)fmin(round(state->held_for / dt), MOST_HELD_STEPS);
     record->pace = (float)(constraint->pace / UNIT(1, 0, 0));
-    record->heed = (float)(1 / constraint->patience);
+    record->heed =
+        (float)(dt / pieces_hard_step(&pipeline->model->pieces, dt) / constraint->patience);
     record->borne[0] = (float)(state->borne[0] / UNIT(1, 1, -2));
     record->borne[1] = (float)(state->borne[1] / UNIT(2, 1, -2));
     record->law = (int32_t)state->law;
@@ -372,6 +373,7 @@ silt_status pieces_prepare(struct pipeline *pipeline, size_t tabulated_steps, si
         .paired = model->pieces.paired,
         .euler = model->integrator == INTEGRATOR_EULER,
         .dragged = model_uses(model, FIELD_AIRRESIST),
+        .hard_step = (float)(pieces_hard_step(&model->pieces, model->dt) / UNIT(0, 0, 1)),
         .resting_speed = (float)(model->pieces.resting_speed / UNIT(1, 0, -1)),
     };
     const size_t paths =

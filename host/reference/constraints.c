@@ -54,7 +54,7 @@ static void resist(const struct reference *reference, const struct constraint_la
                    const double constants[2], double yields, const double error[3],
                    const double rate[3], double out[3])
 {
-    const double h = reference->model->dt;
+    const double h = pieces_hard_step(&reference->model->pieces, reference->model->dt);
     const double mass = yields > 0 ? 1 / yields : 0;
     const bool hard = law->kind == CONSTRAINT_HARD;
     for (int axis = 0; axis < 3; axis++)
@@ -213,14 +213,14 @@ static bool yields_at_all(const struct reference *reference, const struct end *e
 // A hard constraint rings under a sudden load, so it goes by its mean force and torque, unless they
 // are more than any ringing would give.
 static bool is_overcome(const struct constraint *constraint, const struct constraint_law *law,
-                        struct constraint_state *state, double elapsed)
+                        struct constraint_state *state, double hard_steps)
 {
     bool overcome = false;
     for (int k = 0; k < READING_COUNT; k++) {
         double reading = state->readings[k];
         if (law->kind == CONSTRAINT_HARD && (k == READING_FORCE || k == READING_TORQUE)) {
             double *borne = &state->borne[k == READING_TORQUE];
-            *borne += elapsed > 0 ? (reading - *borne) / constraint->patience : 0;
+            *borne += (reading - *borne) * hard_steps / constraint->patience;
             reading = fmax(*borne, reading / HARD_OVERSHOOT);
         }
         overcome |= reading > law->limits[k];
@@ -256,7 +256,9 @@ static void evaluate(struct reference *reference, const struct constraint *const
     if (law->kind == CONSTRAINT_GLUE && elapsed > 0)
         readings[READING_IMPACT] = readings[READING_IMPACT] * exp2(-elapsed / law->half_life) +
                                    fmax(ends[0].state->landed, ends[1].state->landed);
-    const bool breaks = is_overcome(constraint, law, state, elapsed);
+    const bool breaks =
+        is_overcome(constraint, law, state,
+                    elapsed / pieces_hard_step(&reference->model->pieces, reference->model->dt));
     const int coming = breaks ? law->next : (int)state->law;
     if (coming >= 0 && laws[coming].kind == CONSTRAINT_HARD &&
         (breaks || !(yields_at_all(reference, &ends[0]) || yields_at_all(reference, &ends[1]))))

@@ -138,6 +138,7 @@ struct piece_layout {
     uint32_t euler;
     uint32_t dragged;
     float resting_speed;
+    float hard_step;
 };
 
 // In device units, in which sizes, masses and the time step are all near 1.

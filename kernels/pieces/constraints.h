@@ -30,9 +30,9 @@ INLINE float yielding_to_torque(constant struct constants *c, global uint4 *piec
 
 INLINE float3 resist_hard(constant struct constants *c, float yields, float3 error, float3 rate)
 {
-    return yields > 0
-               ? -(HARD_STIFFNESS / c->step * error + HARD_DAMPING * rate) / (yields * c->step)
-               : (float3)0;
+    const float h = c->pieces.hard_step;
+    return yields > 0 ? -(HARD_STIFFNESS / h * error + HARD_DAMPING * rate) / (yields * h)
+                      : (float3)0;
 }
 
 // The part of a vector that is held.

@@ -7,7 +7,6 @@
 // A bundle, and what the fields have added up to so far.
 struct subject {
     struct place place;
-    real mass;    // of its piece, if it has one
     real elapsed; // in the step just closed
     real coming;
     real force[3];
@@ -61,11 +60,13 @@ INLINE void attract(constant struct constants *c, global const struct device_fie
         sum[axis] -= pull * way[axis];
 }
 
-INLINE void add_attractor(constant struct constants *c, global uint *state, global const uint *kit,
+INLINE void add_attractor(constant struct constants *c, global uint *state,
+                          global const uint4 *pieces, global const uint *kit,
                           global const uint *nodes, global const struct device_field *field,
                           const struct subject *subject, uint i, real sum[3])
 {
-    const real attraction = field->strength * (field->ignore_mass ? (real)1.0f : subject->mass);
+    const real attraction =
+        field->strength * (field->ignore_mass ? (real)1.0f : whole_masses(c, state, pieces, i));
     const real core = ATTRACTOR_CORE * REAL_AT(FIELD(FIELD_RADIUS, 0), i);
     const bool listed = field->count > 0 || field->source_kind != SOURCE_POINTS;
     const uint count = listed ? field->count : 1;
@@ -119,7 +120,8 @@ INLINE struct speeds speed_up(constant struct constants *c, global uint *state,
                               global const struct device_field *field,
                               const struct subject *subject, uint i, mask reached, real squared)
 {
-    const real drive = field->strength * (field->ignore_mass ? (real)1.0f : subject->mass);
+    const real drive =
+        field->strength * (field->ignore_mass ? (real)1.0f : REAL_AT(FIELD(FIELD_MASS, 0), i));
     const real growth = real_min(drive / real_max(squared, 1e-30f), field->most);
     const real most = field->max_speed;
     const real before = REAL_AT(FIELD(FIELD_SPEED_GAINED, field->turn), i);
@@ -172,11 +174,10 @@ INLINE void spin(constant struct constants *c, global uint *state,
     turn_orientation(c, state, i, about, sine_of_turns(0.25f - turns));
 }
 
-INLINE void begin_subject(constant struct constants *c, global uint *state,
-                          global const uint4 *pieces, uint i, struct subject *subject)
+INLINE void begin_subject(constant struct constants *c, global uint *state, uint i,
+                          struct subject *subject)
 {
     subject->place = place_at(c, state, i);
-    subject->mass = whole_masses(c, state, pieces, i);
     subject->air[3] = FIELD_OR(FIELD_AIRRESIST, 0, i, 0.0f);
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
@@ -186,16 +187,16 @@ INLINE void begin_subject(constant struct constants *c, global uint *state,
     }
 }
 
-INLINE real weight_of(constant struct constants *c, global uint *state,
-                      global const struct device_field *field, const struct subject *subject,
-                      uint i)
+INLINE real weight_of(constant struct constants *c, global uint *state, global const uint4 *pieces,
+                      global const struct device_field *field, uint i)
 {
     const real mass = REAL_AT(FIELD(FIELD_MASS, 0), i);
     if (field->ignore_mass)
         return mass;
     if (!c->pieces.piece_count || (field->kind == FORCE_WIND && c->drag_ignores_mass))
         return 1.0f;
-    return mass == subject->mass ? 1.0f : mass / subject->mass;
+    const real whole_piece = whole_masses(c, state, pieces, i);
+    return mass == whole_piece ? 1.0f : mass / whole_piece;
 }
 
 INLINE void finish_subject(constant struct constants *c, global uint *state, uint i,
@@ -235,7 +236,7 @@ KERNEL(field_forces)
     global const struct device_collider *solids = colliders + moment * c->colliders_per_moment;
     FOR_EACH_BUNDLE (i, c->count) {
         struct subject subject;
-        begin_subject(c, state, pieces, i, &subject);
+        begin_subject(c, state, i, &subject);
         subject.elapsed = control->closing ? time_moving(c, state, control->step, i) : (real)0.0f;
         subject.coming = time_moving(c, state, control->step + 1, i);
         bits reach = 0;
@@ -251,7 +252,7 @@ KERNEL(field_forces)
             if (field->kind == FORCE_WIND || field->kind == FORCE_CURL_NOISE)
                 add_noise(c, kit, field, &subject.place, sum);
             else if (field->kind == FORCE_ATTRACTOR)
-                add_attractor(c, state, kit, nodes, field, &subject, i, sum);
+                add_attractor(c, state, pieces, kit, nodes, field, &subject, i, sum);
             else if (field->kind == FORCE_CONTAINER)
                 add_container(c, state, tables, &solids[field->shape], field, &subject, i, sum);
             else if (field->kind == FORCE_ORBIT)
@@ -259,7 +260,7 @@ KERNEL(field_forces)
             else if (field->kind == FORCE_SPIN)
                 spin(c, state, field, &subject, i, reached);
 
-            const real weight = weight_of(c, state, field, &subject, i);
+            const real weight = weight_of(c, state, pieces, field, i);
             UNROLLED
             for (int axis = 0; axis < 3; axis++) {
                 if (field->kind == FORCE_WIND)
