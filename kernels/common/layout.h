@@ -25,9 +25,9 @@ enum {
     TILE_PLANES = 3,         // a position's offsets come first, then its tiles
     FARTHEST_TILE = 1 << 25, // a particle past this has left the space that the grids can index
     MOST_LEVELS = 8,
-    BLOCK = 64,       // slots whose neighbour rows are stored together
-    CPU_SPAN = 1024,  // items of a simple loop that one CPU work-item takes
-    SCAN_PARTS = 256, // the most work-groups that share a prefix sum
+    BLOCK = 64,        // slots whose neighbour rows are stored together
+    CPU_SPAN = 1024,   // items of a simple loop that one CPU work-item takes
+    SCAN_PARTS = 4096, // the most work-groups that share a prefix sum
     MOST_SPECIES = 64,
     TABLE_PADDING = 8, // numbers that may be read from the start of any row by material
 

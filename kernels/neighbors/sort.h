@@ -18,18 +18,26 @@ INLINE uint vacant_bucket(constant struct level *level, uint i)
            (i - level->first_slot) / 4 % level->bucket_count;
 }
 
+// Here and in the scan, a count of zero stands in for an early return, which some compilers
+// mishandle before a barrier. A work-group finds its own box first, so few atomics are global.
 KERNEL(measure_bounds)
 {
-    if (!rebuilding(control))
-        return;
-    FOR_EACH (bucket, c->bucket_count + 1)
+    local int box[2][3];
+    const uint bucket_count = rebuilding(control) ? c->bucket_count + 1 : 0;
+    const uint count = bucket_count ? c->paired_count : 0;
+    FOR_EACH (bucket, bucket_count)
         buckets[bucket] = 0;
+    for (uint axis = get_local_id(0); axis < 3; axis += GROUP_SIZE) {
+        box[0][axis] = INT_MAX;
+        box[1][axis] = INT_MIN;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
     for (int axis = 0; axis < 3; axis++) {
         if (c->period_bits[axis] >= 0)
             continue;
         int lowest = INT_MAX;
         int highest = INT_MIN;
-        FOR_EACH (i, c->paired_count) {
+        FOR_EACH (i, count) {
             if (is_vacant(c, state, i))
                 continue;
             const int place = (int)(coordinate(c, state, i, axis) >> BOUNDS_SHIFT);
@@ -37,8 +45,15 @@ KERNEL(measure_bounds)
             highest = place > highest ? place : highest;
         }
         if (lowest <= highest) {
-            atomic_min(&control->lowest[axis], lowest);
-            atomic_max(&control->highest[axis], highest);
+            atomic_min(&box[0][axis], lowest);
+            atomic_max(&box[1][axis], highest);
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint axis = get_local_id(0); axis < 3; axis += GROUP_SIZE) {
+        if (box[0][axis] <= box[1][axis]) {
+            atomic_min(&control->lowest[axis], box[0][axis]);
+            atomic_max(&control->highest[axis], box[1][axis]);
         }
     }
 }
@@ -75,7 +90,6 @@ KERNEL(count_buckets)
     }
 }
 
-// A count of zero stands in for an early return, which some compilers mishandle before a barrier.
 KERNEL(sum_buckets)
 {
     local uint shared[GROUP_SIZE];

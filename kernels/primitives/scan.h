@@ -1,8 +1,12 @@
-// An inclusive prefix sum, in place, in two launches of the same few work-groups. With one
-// work-item to a group, as in the CPU family, each part is a plain loop.
+// An inclusive prefix sum, in place, in two launches of the same work-groups. Each sums its part,
+// and then adds the sums of those before it, so none waits for another. With one work-item to a
+// group, as in the CPU family, each part is a plain loop.
 #pragma once
 
 #include "common/state.h"
+
+// The values that a work-item takes between barriers.
+#define SCAN_RUN (GROUP_SIZE > 1 ? 4 : 1)
 
 // The sum of the values of this work-item and those before it in its group. Sets `total` to the
 // sum of all.
@@ -58,12 +62,19 @@ INLINE void scan_within_parts(global uint *values, uint count, global const uint
     const uint part = get_group_id(0);
     const uint end = part_start(count, part + 1);
     uint before = group_sum(sums, 0, part, shared);
-    for (uint first = part_start(count, part); first < end; first += GROUP_SIZE) {
-        const uint i = first + get_local_id(0);
+    for (uint first = part_start(count, part); first < end; first += GROUP_SIZE * SCAN_RUN) {
+        const uint i = first + get_local_id(0) * SCAN_RUN;
+        uint sums_so_far[SCAN_RUN];
+        uint own = 0;
+        UNROLLED
+        for (uint k = 0; k < SCAN_RUN; k++)
+            sums_so_far[k] = own += i + k < end ? values[i + k] : 0;
         uint total;
-        const uint sum = group_scan(i < end ? values[i] : 0, shared, &total);
-        if (i < end)
-            values[i] = before + sum;
+        const uint start = before + group_scan(own, shared, &total) - own;
+        UNROLLED
+        for (uint k = 0; k < SCAN_RUN; k++)
+            if (i + k < end)
+                values[i + k] = start + sums_so_far[k];
         before += total;
     }
 }
