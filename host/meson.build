@@ -37,6 +37,7 @@ library_sources = files(
   'device/catalog.c',
   'device/device.c',
   'device/drivers.c',
+  'device/groups.c',
   'device/program.c',
   'emit/clump.c',
   'emit/emit.c',

@@ -1,6 +1,6 @@
 // The public functions: their refusals, callbacks and files.
+#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "support.h"
@@ -132,15 +132,14 @@ static void only_those_who_ask_hear_of_compiling_and_they_cannot_stop_it(void **
     (void)state;
     for (int asked = 0; asked < 2; asked++) {
         int64_t calls = 0;
+        setenv("SILT_KERNEL_CACHE", scratch_path(asked ? "empty" : "void"), 1);
         silt_options options = ON_CPU_KERNELS;
-        options.flags = SILT_ALLOW_CODE | (asked ? SILT_REPORT_COMPILING : 0);
+        options.flags = asked ? SILT_REPORT_COMPILING : 0;
         options.progress = refuse_and_count;
         options.context = &calls;
-        silt_simulation *simulation = // with code that no cache holds
-            start(&options,
-                  "time: {dt: 1, steps: 1}\nforces: [{type: custom, code: 'long x%d = %ld;'}]\n"
-                  "emitters: [{type: points, points: [{position: [0, 0, 0], radius: 1}]}]",
-                  asked, (long)time(NULL) * 100000 + getpid());
+        silt_simulation *simulation = start(
+            &options, "time: {dt: 1, steps: 1}\n"
+                      "emitters: [{type: points, points: [{position: [0, 0, 0], radius: 1}]}]");
         step(simulation, 1);
         assert_int_equal(calls > 0, asked);
         silt_simulation_free(simulation);

@@ -5,6 +5,10 @@
 //   SILT_FAULT_LOG=PATH gets a line with the name of each such call
 //   SILT_FAULT_MEMORY=N is the memory that each device claims, a quarter of it for one buffer
 //   SILT_FAULT_VERSION=TEXT is the version that each driver claims
+//   SILT_FAULT_GROUP=N  is the largest work-group that each kernel claims, and takes
+//   SILT_FAULT_MULTIPLE=N is the multiple of work-items that each kernel claims to prefer
+//   SILT_FAULT_LAUNCHES=PATH gets a line with each launch's kernel and the size of its groups
+//   SILT_FAULT_HOARD=1  never releases a buffer
 #define _GNU_SOURCE // NOLINT: for RTLD_NEXT
 
 #include <CL/cl.h>
@@ -99,14 +103,51 @@ WRAP(clEnqueueWriteBuffer,
 WRAP(clEnqueueReadBuffer,
     (cl_command_queue a, cl_mem b, cl_bool c, size_t d, size_t e, void *f, EVENTS),
     (a, b, c, d, e, f, waits, before, event))
-WRAP(clEnqueueNDRangeKernel,
-    (cl_command_queue a, cl_kernel b, cl_uint c, const size_t *d, const size_t *e, const size_t *f,
-     EVENTS),
-    (a, b, c, d, e, f, waits, before, event))
+WRAP(clCreateKernelsInProgram, (cl_program a, cl_uint b, cl_kernel *c, cl_uint *d), (a, b, c, d))
 WRAP_DISK(ssize_t, write, (int a, const void *b, size_t c), (a, b, c))
 WRAP_DISK(int, fsync, (int a), (a))
 WRAP_DISK(int, rename, (const char *a, const char *b), (a, b))
 // clang-format on
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes,
+                              const size_t *offset, const size_t *items, const size_t *group,
+                              EVENTS)
+{
+    const char *path = getenv("SILT_FAULT_LAUNCHES");
+    FILE *log = path ? fopen(path, "ae") : NULL;
+    if (log) {
+        char name[64] = "";
+        clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+        fprintf(log, "%s %zu\n", name, *group);
+        fclose(log);
+    }
+    const char *most = getenv("SILT_FAULT_GROUP");
+    if (most && *group > strtoull(most, NULL, 10))
+        return CL_INVALID_WORK_GROUP_SIZE;
+    return fails("clEnqueueNDRangeKernel")
+               ? CL_OUT_OF_RESOURCES
+               : NEXT(clEnqueueNDRangeKernel)(queue, kernel, axes, offset, items, group, waits,
+                                              before, event);
+}
+
+cl_int clReleaseMemObject(cl_mem buffer)
+{
+    return getenv("SILT_FAULT_HOARD") ? CL_SUCCESS : NEXT(clReleaseMemObject)(buffer);
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                cl_kernel_work_group_info name, size_t size, void *value,
+                                size_t *needed)
+{
+    const cl_int code = NEXT(clGetKernelWorkGroupInfo)(kernel, device, name, size, value, needed);
+    const char *most = getenv("SILT_FAULT_GROUP");
+    if (most && value && name == CL_KERNEL_WORK_GROUP_SIZE)
+        *(size_t *)value = strtoull(most, NULL, 10);
+    const char *multiple = getenv("SILT_FAULT_MULTIPLE");
+    if (multiple && value && name == CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
+        *(size_t *)value = strtoull(multiple, NULL, 10);
+    return code;
+}
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void *value,
                        size_t *needed)

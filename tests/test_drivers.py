@@ -1,9 +1,8 @@
-"""silt among OpenCL drivers: the cache of kernels, word of a compile, and hidden libraries."""
+"""silt among OpenCL drivers: the cache of kernels, work-groups, and hidden libraries."""
 
 import os
 import pty
 import subprocess
-import uuid
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -81,13 +80,12 @@ def test_cached_kernels_give_the_same_bytes_and_are_rebuilt_when_they_must_be(
     scene.write_text(PUSHED % f'#include "{tmp_path}/push.h"')
     assert run("included", fault="clEnqueueNDRangeKernel:1", status=3) == (1, programs - 1)
     assert len(contents(cache)) == programs + 2
-    first_only = {"fault": "clCreateKernel:1", "status": 3}
+    first_only = {"fault": "clCreateKernelsInProgram:1", "status": 3}
     assert run("upgraded", fault_version="99", **first_only) == (1, 0)
     assert run("unwritable", kernel_cache=scene / "cache", **first_only) == (1, 0)
 
 
 def test_pocl_keeps_its_own_cache_and_a_terminal_shows_it_compiling(scene, cache, out):
-    scene.write_text(PUSHED % f"force.x = {uuid.uuid4().int % 10**9}.0f * 1e-9f;")
     env = {"SILT_KERNEL_CACHE": str(cache), "OCL_ICD_VENDORS": "pocl.icd"}
     ours, theirs = pty.openpty()
     command = [SILT, "run", scene, "-o", out, "--allow-code"]
@@ -96,7 +94,37 @@ def test_pocl_keeps_its_own_cache_and_a_terminal_shows_it_compiling(scene, cache
     os.close(ours)
     os.close(theirs)
     assert f"\r{NOTICE}: part 2" in shown
-    assert not cache.exists()
+    entries = contents(cache)
+    assert entries
+    assert all(entry.endswith(b"\n\0") for entry in entries.values())  # a key, and no binary
+
+
+# Enough grains for a prefix sum in two parts, within open sides, and they fill no group exactly.
+CRYSTAL = """\
+silt: 1
+time: {dt: 0.001, steps: 1}
+pair: {cutoff: 1.2}
+materials: {m: {epsilon: 1}}
+emitters: [{type: lattice, cells: [13, 11, 11], radius: 0.5, mass: 1, temperature: 1}]
+"""
+
+
+def test_work_groups_suit_the_device_and_change_no_bit(scene, tmp_path):
+    def sizes(name, device_limit=1024, **settings):
+        log = tmp_path / f"{name}.log"
+        env = faults(kernel_cache="", fault_launches=log, **settings)
+        env |= {"OCL_ICD_VENDORS": "pocl.icd", "POCL_MAX_WORK_GROUP_SIZE": str(device_limit)}
+        silt("run", scene, "-o", tmp_path / name, "--kernels=gpu", env=env)
+        return {int(size) for size in log.read_text().split()[1::2]}
+
+    scene.write_text(CRYSTAL)
+    assert sizes("usual") == {128}
+    assert sizes("small kernels", fault_group=3, fault_multiple=64) == {2}
+    assert sizes("small device", device_limit=3) == {2}
+    frames = [path.read_bytes() for path in tmp_path.glob("*/frame_000001.h5")]
+    assert frames == [frames[0]] * 3
+    scene.write_text(CRYSTAL.replace("epsilon: 1", ""))  # which has little to compile
+    assert sizes("wide", fault_multiple=256) == {256}
 
 
 @pytest.mark.parametrize("vendor", DRIVERS)

@@ -177,17 +177,20 @@ static bool write_entry(const char *path, const struct text *key, const void *bi
     return written;
 }
 
-void binaries_keep(const struct binaries *binaries, const struct text *key, const void *binary,
+bool binaries_keep(const struct binaries *binaries, const struct text *key, const void *binary,
                    size_t size)
 {
     const uint64_t length = sizeof(struct header) + key->length + size;
     struct rlimit limit; // to pass it would raise SIGXFSZ
     if (length > binaries->most_bytes ||
         (getrlimit(RLIMIT_FSIZE, &limit) == 0 && length > limit.rlim_cur))
-        return;
+        return false;
     struct text path = {0};
-    if (name_entry(binaries, key, &path) && folder_create(binaries->folder.data, NULL) == SILT_OK &&
-        write_entry(path.data, key, binary, size))
+    const bool kept = name_entry(binaries, key, &path) &&
+                      folder_create(binaries->folder.data, NULL) == SILT_OK &&
+                      write_entry(path.data, key, binary, size);
+    if (kept)
         trim(binaries);
     text_free(&path);
+    return kept;
 }

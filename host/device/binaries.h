@@ -16,5 +16,6 @@ void binaries_close(struct binaries *binaries);
 // entry is whole.
 void *binaries_find(const struct binaries *binaries, const struct text *key, size_t *size);
 // Replaces any entry of this key, and removes those used longest ago if the folder is too large.
-void binaries_keep(const struct binaries *binaries, const struct text *key, const void *binary,
+// False if nothing was kept.
+bool binaries_keep(const struct binaries *binaries, const struct text *key, const void *binary,
                    size_t size);

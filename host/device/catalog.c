@@ -56,6 +56,7 @@ static bool describe(cl_platform_id platform, cl_device_id device, struct device
     cl_device_type type = 0;
     cl_bool available = CL_FALSE;
     cl_bool compiles = CL_FALSE;
+    size_t widths[16] = {0}; // of a work-group, along each axis
     const struct {
         cl_device_info what;
         size_t size;
@@ -69,12 +70,15 @@ static bool describe(cl_platform_id platform, cl_device_id device, struct device
         {CL_DRIVER_VERSION, sizeof info->driver - 1, info->driver},
         {CL_DEVICE_MAX_COMPUTE_UNITS, sizeof info->compute_units, &info->compute_units},
         {CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof info->largest_group, &info->largest_group},
+        {CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof widths, widths},
         {CL_DEVICE_GLOBAL_MEM_SIZE, sizeof info->memory, &info->memory},
         {CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof info->largest_buffer, &info->largest_buffer},
     };
     for (size_t i = 0; i < sizeof queries / sizeof *queries; i++)
         if (clGetDeviceInfo(device, queries[i].what, queries[i].size, queries[i].value, NULL))
             return false;
+    if (widths[0] < info->largest_group)
+        info->largest_group = widths[0];
     clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof info->platform - 1, info->platform, NULL);
     clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof info->platform_version - 1,
                       info->platform_version, NULL);

@@ -42,7 +42,7 @@ silt_status device_open(const struct device_info *info, bool profile, struct lis
     opened->info = *info;
     opened->profile = profile;
     opened->listener = listener;
-    if (!(info->quirks & (QUIRK_COMPILES_AT_LAUNCH | QUIRK_CHECKS_KERNELS)))
+    if (!(info->quirks & QUIRK_CHECKS_KERNELS))
         binaries_open(&opened->binaries);
     cl_device_id id = info->handle;
     cl_int code = CL_SUCCESS;
@@ -156,11 +156,11 @@ void buffer_release(struct buffer *buffer)
 }
 
 silt_status kernel_create(struct kernel *kernel, const struct program *program, const char *name,
-                          size_t group_size, silt_error *error)
+                          silt_error *error)
 {
     cl_int code = CL_SUCCESS;
-    *kernel = (struct kernel){clCreateKernel(program->handle, name, &code), name, group_size,
-                              .unfinished = program->unfinished};
+    *kernel = (struct kernel){clCreateKernel(program->handle, name, &code), name,
+                              program->group_size, .unfinished = program->unfinished};
     return device_check(code, "create the kernel", name, error);
 }
 

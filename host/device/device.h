@@ -13,8 +13,9 @@ struct buffer {
 
 struct program {
     void *handle;
-    bool reads_files; // set it before building source that may include others, which is not cached
-    bool unfinished;  // the driver will compile each kernel at its first launch
+    size_t group_size; // of all its kernels
+    bool reads_files;  // set it before building source that may include others, which is not cached
+    bool unfinished;   // the driver will compile each kernel at its first launch
 };
 
 struct kernel {
@@ -58,13 +59,14 @@ silt_status buffer_read(struct device *device, const struct buffer *buffer, size
                         size_t size, void *bytes, silt_error *error);
 void buffer_release(struct buffer *buffer);
 
-// Takes it from the cache of compiled programs, or puts it there.
+// Chooses the size of its work-groups, and defines that as GROUP_SIZE: a power of two that suits
+// the device if it is `grouped`, and else 1. It goes through the cache of compiled programs.
 silt_status program_build(struct device *device, struct program *program, const char *source,
-                          const char *options, silt_error *error);
+                          const char *options, bool grouped, silt_error *error);
 void program_release(struct program *program);
 
 silt_status kernel_create(struct kernel *kernel, const struct program *program, const char *name,
-                          size_t group_size, silt_error *error);
+                          silt_error *error);
 // Passes the buffers as the kernel's arguments, in order.
 silt_status kernel_bind(struct kernel *kernel, const struct buffer *buffers, size_t count,
                         silt_error *error);

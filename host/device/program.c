@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "device/internal.h"
 
-// PoCL 3.1 takes about 0.06 s to find a program in its own cache, and over 1 s to compile its
+// PoCL 3.1 takes under 0.1 s to find a program in its own cache, and about 1 s to compile its
 // first.
 static const double LEAST_COMPILING_SECONDS = 0.3;
 
@@ -27,6 +27,7 @@ static void write_key(const struct device_info *info, const char *source, const 
                                  options,
                                  getenv("AMD_OCL_BUILD_OPTIONS"),
                                  getenv("AMD_OCL_BUILD_OPTIONS_APPEND"),
+                                 getenv("POCL_CACHE_DIR"),
                                  source};
     for (size_t i = 0; i < LENGTH(parts); i++)
         text_add(key, "%s\n", parts[i] ? parts[i] : "");
@@ -76,35 +77,48 @@ static silt_status report_build_log(const struct device *device, cl_program prog
     return SILT_DEVICE_ERROR;
 }
 
-// Only its speed tells whether a driver with a cache of its own has compiled anything.
 static silt_status compile(struct device *device, struct program *program, const char *source,
                            const char *options, silt_error *error)
 {
-    const bool own_cache = device->info.quirks & QUIRK_COMPILES_AT_LAUNCH;
-    if (!own_cache || device->compiled)
-        device_announce_compiling(device);
-    const double start = processor_seconds();
     cl_int code = CL_SUCCESS;
     program->handle = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
     TRY(device_check(code, "load", "the kernels", error));
     cl_device_id id = device->info.handle;
     code = clBuildProgram(program->handle, 1, &id, options, NULL, NULL);
-    device->compiled |= processor_seconds() - start > LEAST_COMPILING_SECONDS;
-    program->unfinished = own_cache && device->compiled;
     return code == CL_SUCCESS ? SILT_OK : report_build_log(device, program->handle, code, error);
 }
 
-silt_status program_build(struct device *device, struct program *program, const char *source,
-                          const char *options, silt_error *error)
+// For a driver with a cache of its own, the entry only says that it has been given this program.
+// If it has lost the program since, only its speed tells.
+static silt_status leave_to_driver(struct device *device, struct program *program,
+                                   const struct text *key, const char *source, const char *options,
+                                   silt_error *error)
 {
-    if (!device->binaries.folder.length || program->reads_files)
-        return compile(device, program, source, options, error);
+    void *entry = binaries_find(&device->binaries, key, &(size_t){0});
+    const bool unseen = !entry && binaries_keep(&device->binaries, key, "", 1);
+    free(entry);
+    if (unseen)
+        device_announce_compiling(device);
+    const double start = processor_seconds();
+    TRY(compile(device, program, source, options, error));
+    device->compiled |= unseen || processor_seconds() - start > LEAST_COMPILING_SECONDS;
+    program->unfinished = device->compiled;
+    return SILT_OK;
+}
+
+silt_status program_obtain(struct device *device, struct program *program, const char *source,
+                           const char *options, silt_error *error)
+{
     struct text key = {0};
     write_key(&device->info, source, options, &key);
+    const bool cached = device->binaries.folder.length && !program->reads_files;
     silt_status status = SILT_OK;
-    if (!load(device, program, &key, options)) {
+    if (device->info.quirks & QUIRK_COMPILES_AT_LAUNCH) {
+        status = leave_to_driver(device, program, &key, source, options, error);
+    } else if (!cached || !load(device, program, &key, options)) {
+        device_announce_compiling(device);
         status = compile(device, program, source, options, error);
-        if (status == SILT_OK)
+        if (status == SILT_OK && cached)
             keep(device, program, &key);
     }
     text_free(&key);

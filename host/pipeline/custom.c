@@ -121,7 +121,7 @@ silt_status custom_build(struct pipeline *pipeline, const char *kernel, const ch
     const silt_status status =
         source.failed ? FAIL_MEMORY(&cause)
                       : program_build(pipeline->device, &pipeline->programs[PROGRAM_CUSTOM],
-                                      source.data, options, &cause);
+                                      source.data, options, !pipeline->cpu_family, &cause);
     text_free(&source);
     return status == SILT_OK ? SILT_OK
                              : blame_scene(&pipeline->model->toolkit, status, &cause, error);

@@ -255,6 +255,8 @@ silt_status pieces_add_to_totals(struct pipeline *pipeline, struct totals *total
 double pieces_device_bytes(const struct model *model);
 
 // kernels.c
+// The build options of every program.
+const char *kernels_options(const struct pipeline *pipeline);
 silt_status kernels_build(struct pipeline *pipeline, silt_error *error);
 // Uploads the constants and passes the buffers to the kernels, after either has changed.
 silt_status kernels_bind(struct pipeline *pipeline, silt_error *error);

@@ -20,7 +20,7 @@ extern const char source_glue[];
 
 enum {
     LEAST_SCAN_PART = 4096,
-    GPU_GROUP = 128,
+    CPU_SCAN_PARTS = 256,
     GPU_MOST_ITEMS = 1 << 20, // enough to fill any GPU, and few enough that idle launches are brief
     GPU_REDUCING_ITEMS = 1 << 14
 };
@@ -94,14 +94,6 @@ static const struct {
     [KERNEL_SUM_TOTALS] = {"sum_totals", "observe", PROGRAM_CONTROL, REDUCE_SLOTS},
 };
 
-static size_t group_size(const struct pipeline *pipeline)
-{
-    size_t size = pipeline->cpu_family ? 1 : GPU_GROUP;
-    while (size > pipeline->info.largest_group)
-        size /= 2;
-    return size;
-}
-
 // Only switches are compiled in, never a scene's numbers, so that most scenes find their kernels
 // in the driver's cache.
 static void add_switches(const struct model *model, enum program_name program, struct text *options)
@@ -149,6 +141,13 @@ static void add_switches(const struct model *model, enum program_name program, s
             text_add(options, " -D%s=%d", switches[i].name, switches[i].on);
 }
 
+// -w, because some drivers print warnings themselves.
+const char *kernels_options(const struct pipeline *pipeline)
+{
+    return pipeline->cpu_family ? "-cl-std=CL1.2 -cl-denorms-are-zero -w -DCPU_FAMILY=1"
+                                : "-cl-std=CL1.2 -cl-denorms-are-zero -w -DCPU_FAMILY=0";
+}
+
 static silt_status build_program(struct pipeline *pipeline, enum program_name program,
                                  silt_error *error)
 {
@@ -161,9 +160,7 @@ static silt_status build_program(struct pipeline *pipeline, enum program_name pr
         [PROGRAM_PIECES] = source_pieces,   [PROGRAM_GLUE] = source_glue,
     };
     struct text options = {0};
-    // -w, because some drivers print warnings themselves.
-    text_add(&options, "-cl-std=CL1.2 -cl-denorms-are-zero -w -DCPU_FAMILY=%d -DGROUP_SIZE=%zu",
-             pipeline->cpu_family, group_size(pipeline));
+    text_add(&options, "%s", kernels_options(pipeline));
     add_switches(pipeline->model, program, &options);
     pipeline->build_sum = checksum_add_text(
         checksum_add_text(pipeline->build_sum, sources[program]), text_string(&options));
@@ -172,8 +169,10 @@ static silt_status build_program(struct pipeline *pipeline, enum program_name pr
         status = program == PROGRAM_CUSTOM
                      ? custom_build(pipeline, sources[program], options.data, error)
                      : program_build(pipeline->device, &pipeline->programs[program],
-                                     sources[program], options.data, error);
+                                     sources[program], options.data, !pipeline->cpu_family, error);
     text_free(&options);
+    pipeline->build_sum = checksum_add(pipeline->build_sum, &pipeline->programs[program].group_size,
+                                       sizeof(size_t)); // some buffers' sizes follow it
     return status;
 }
 
@@ -230,7 +229,7 @@ silt_status kernels_build(struct pipeline *pipeline, silt_error *error)
         if (!pipeline->programs[program].handle)
             TRY(build_program(pipeline, program, error));
         TRY(kernel_create(&pipeline->kernels[name], &pipeline->programs[program],
-                          KERNELS[name].name, group_size(pipeline), error));
+                          KERNELS[name].name, error));
     }
     return SILT_OK;
 }
@@ -249,12 +248,13 @@ static size_t items_for_loop(const struct pipeline *pipeline, size_t count, size
 {
     if (pipeline->cpu_family)
         return divide_up(count, CPU_SPAN);
-    return round_up(count < most_on_gpu ? count : most_on_gpu, group_size(pipeline));
+    return count < most_on_gpu ? count : most_on_gpu;
 }
 
 size_t kernels_items(const struct pipeline *pipeline, enum kernel_name name)
 {
     const struct constants *constants = &pipeline->constants;
+    const size_t group = pipeline->kernels[name].group_size;
     switch (KERNELS[name].shape) {
     case EACH_SLOT:
         return items_for_loop(pipeline, constants->count, GPU_MOST_ITEMS);
@@ -268,18 +268,19 @@ size_t kernels_items(const struct pipeline *pipeline, enum kernel_name name)
         return items_for_loop(pipeline, constants->pieces.constraint_count, GPU_MOST_ITEMS);
     case EACH_ROW:
         return (size_t)constants->block_count * (pipeline->cpu_family ? 1 : BLOCK);
-    case REDUCE_SLOTS:
-        return items_for_loop(pipeline, constants->count, GPU_REDUCING_ITEMS);
+    case REDUCE_SLOTS: // each leaves sums, even those that only fill the last group
+        return round_up(items_for_loop(pipeline, constants->count, GPU_REDUCING_ITEMS), group);
     case REDUCE_BUCKETS: // and the paired slots, whichever are more
         return items_for_loop(pipeline,
                               constants->bucket_count < constants->paired_count
                                   ? constants->paired_count
                                   : (size_t)constants->bucket_count + 1,
-                              GPU_REDUCING_ITEMS);
-    case SCAN:
-        return group_size(pipeline) * (constants->bucket_count < SCAN_PARTS * LEAST_SCAN_PART
-                                           ? constants->bucket_count / LEAST_SCAN_PART + 1
-                                           : SCAN_PARTS);
+                              GPU_MOST_ITEMS);
+    case SCAN: {
+        const size_t parts = constants->bucket_count / LEAST_SCAN_PART + 1;
+        const size_t most = pipeline->cpu_family ? CPU_SCAN_PARTS : SCAN_PARTS;
+        return group * (parts < most ? parts : most);
+    }
     default:
         return 1;
     }

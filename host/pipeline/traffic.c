@@ -30,8 +30,7 @@ static silt_status time_copies(struct pipeline *pipeline, struct buffer buffers[
         TRY(buffer_map_zeroed(pipeline->device, &buffers[name], &bytes, error));
         TRY(buffer_unmap(pipeline->device, &buffers[name], bytes, error));
     }
-    TRY(kernel_create(kernel, &pipeline->programs[PROGRAM_CONTROL], "copy_words",
-                      pipeline->kernels[KERNEL_BEGIN_PASS].group_size, error));
+    TRY(kernel_create(kernel, &pipeline->programs[PROGRAM_CONTROL], "copy_words", error));
     TRY(kernel_bind(kernel, buffers, BUFFER_COUNT, error));
     for (int round = 0; round < COPY_ROUNDS; round++) {
         kernel->seconds = 0;

@@ -1,7 +1,5 @@
 // The host's side of the watch for instability. The kernels that look for jumps are built only
 // when a grain first moves far enough for one. Until they are queued, the device waits.
-#include <stdio.h>
-
 #include "pipeline/internal.h"
 
 extern const char source_jumps[];
@@ -17,15 +15,11 @@ static const struct {
 
 static silt_status build(struct pipeline *pipeline, silt_error *error)
 {
-    const size_t group = pipeline->kernels[KERNEL_LIST_NEIGHBORS].group_size;
-    char options[128];
-    snprintf(options, sizeof options,
-             "-cl-std=CL1.2 -cl-denorms-are-zero -w -DCPU_FAMILY=%d -DGROUP_SIZE=%zu",
-             pipeline->cpu_family, group);
-    TRY(program_build(pipeline->device, &pipeline->watch_program, source_jumps, options, error));
+    TRY(program_build(pipeline->device, &pipeline->watch_program, source_jumps,
+                      kernels_options(pipeline), !pipeline->cpu_family, error));
     for (int k = 0; k < WATCH_KERNELS; k++)
         TRY(kernel_create(&pipeline->watch_kernels[k], &pipeline->watch_program, KERNELS[k].name,
-                          group, error));
+                          error));
     return SILT_OK;
 }
 
