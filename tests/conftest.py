@@ -13,6 +13,10 @@ FULL = "SILT_TEST_FULL" in os.environ
 SELF_TEST = ROOT / "host" / "cli" / "self_test.yaml"
 TOOLKIT_TEST = SELF_TEST.with_name("self_test_toolkit.yaml")
 
+# silt, PoCL and Mesa keep compiled kernels here, and not among the user's.
+os.environ["XDG_CACHE_HOME"] = str(ROOT / "build" / "cache")
+os.environ.pop("SILT_KERNEL_CACHE", None)
+
 RUSTICL = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe", "LP_CL": "1"}
 BACKENDS = {
     "reference": ["--device", "reference"],

@@ -39,10 +39,16 @@ names = [
   'solids',
   'water',
 ]
+# Meson's default of scribbling on freed memory can hold the drivers' compiler for many minutes.
+# Compiled kernels go where the Python tests keep theirs, and not among the user's.
+settings = {
+  'MALLOC_PERTURB_': '0',
+  'SILT_KERNEL_CACHE': '',
+  'XDG_CACHE_HOME': meson.project_source_root() / 'build' / 'cache',
+}
 foreach name : names
   program = executable(name, name + '.c', link_with: support, dependencies: [core_dependency, cmocka])
-  # Meson's default of scribbling on freed memory can hold the drivers' compiler for many minutes.
-  test(name, program, timeout: 3000, env: {'MALLOC_PERTURB_': '0'})
+  test(name, program, timeout: 3000, env: settings)
 endforeach
 
 executable('scene_keys', 'scene_keys.c', dependencies: core_dependency)

@@ -60,7 +60,7 @@ def check_libraries(bundle, flight, folder):
 def check_report(bundle, flight, folder):
     library, env = mock_driver(folder, "NVIDIA")
     # PoCL starts a linker, and keeps what it has compiled.
-    kept = ("HOME", "XDG_CACHE_HOME", "POCL_MAX_PTHREAD_COUNT")
+    kept = ("HOME", "XDG_CACHE_HOME", "POCL_CACHE_DIR", "POCL_MAX_PTHREAD_COUNT")
     env |= {"PATH": os.defpath} | {name: os.environ[name] for name in kept if name in os.environ}
     items = ["--particles", "1e3:3e3", "missing.yaml", flight, "drag"]
     (folder / "link").symlink_to(bundle / "bin/silt-report")

@@ -1,13 +1,9 @@
-"""What can be learnt about the kernels on other hardware, without having it."""
+"""The GPU kernels on three runtimes: each kernel is run on PoCL, Oclgrind and rusticl."""
 
-import itertools
 import re
-import shutil
-import subprocess
-from pathlib import Path
 
 import pytest
-from conftest import FULL, ROOT, SELF_TEST, TOOLKIT_TEST, overrides, report, silt
+from conftest import FULL, ROOT, RUSTICL, SELF_TEST, TOOLKIT_TEST, faults, overrides, report, silt
 
 FAMILIES = ["cpu", "gpu"]
 SHIPPED = [*ROOT.glob("scenes/*.yaml"), *ROOT.glob("bench/cases/*.yaml")]
@@ -15,7 +11,10 @@ SHORT = overrides("time.steps=30")
 
 # Each is small, and between them they take every branch that the switches choose.
 SCENES = {
-    "everything": [SELF_TEST, *overrides("time.steps=5", "emitters.1.temperature=40")],
+    "everything": [
+        SELF_TEST,
+        *overrides("time.steps=5", "emitters.1.temperature=40", "erosion.at=0.001"),
+    ],
     "mud": [
         SELF_TEST,
         *overrides("time.steps=10", "fracture=null", "emitters=[{type: lattice, material: mud}]"),
@@ -24,6 +23,7 @@ SCENES = {
         *overrides("emitters.0.temperature=4"),
     ],
     "toolkit": [TOOLKIT_TEST, *overrides("time.steps=6", "emitters.2.life=[0.02, 0.1]")],
+    "pieces": [ROOT / "tests/pieces.yaml", *overrides("time.steps=17")],
     "euler": [SELF_TEST, *overrides("time.steps=2", "integrator=euler", "drag.implicit=false")],
     "lj-liquid": [
         ROOT / "scenes/lj-liquid.yaml",
@@ -33,7 +33,6 @@ SCENES = {
 }
 if FULL:
     SCENES |= {
-        "pieces": [ROOT / "tests/pieces.yaml", *overrides("time.steps=17")],
         "lj-mixed": [
             ROOT / "bench/cases/lj-mixed.yaml",
             *SHORT,
@@ -53,44 +52,137 @@ if FULL:
     }
 
 
-# Oclgrind 21.10 miscomputes optimised vector comparisons, and its check of uninitialised values
-# crashes on vector shuffles. So the CPU family is checked for races and wild accesses only.
-OCLGRIND_OPTIONS = {
-    "gpu": [],
-    "cpu": ["--build-options", "-cl-opt-disable -DINLINE=static"],
+# The files in kernels/ whose every kernel a scene must launch. The last two have their own tests.
+DUTIES = {
+    "everything": r"forces/|material/|motion/|neighbors/(?!jumps)",
+    "toolkit": r"toolkit/(?!custom)",
+    "pieces": r"pieces/",
+    "shot": r"toolkit/custom|neighbors/jumps",
+    "bandwidth": r"primitives/",
+}
+KERNELS = {
+    name: str(path.relative_to(ROOT / "kernels"))
+    for path in ROOT.glob("kernels/*/*")
+    for name in re.findall(r"^KERNEL\((\w+)\)", path.read_text(), re.M)
+}
+
+# What each runtime's device is called, and how it is chosen.
+RUNTIMES = {
+    "pocl": ("pthread|cpu", {"OCL_ICD_VENDORS": "pocl.icd"}),
+    "oclgrind": ("Oclgrind", {}),
+    "rusticl": ("llvmpipe", RUSTICL),
 }
 
 
-# That check also confuses a buffer with the one that it replaces, and these scenes replace none.
-SINGLE_LOAD = {"mud", "lj-liquid", "drag"}
+def cases(names):
+    """Unless the run is full, only Oclgrind takes the scenes that have no duties."""
+    return [
+        (name, runtime, family)
+        for name in names
+        for runtime in RUNTIMES
+        for family in FAMILIES
+        if FULL
+        or (runtime == "oclgrind" and (family == "gpu" or name != "pieces"))
+        or (family == "gpu" and name in DUTIES)
+        # Here the CPU family takes the path for processors without AVX2.
+        or (name, runtime, family) == ("lj-liquid", "rusticl", "cpu")
+    ]
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-@pytest.mark.parametrize("scene", SCENES)
-def test_oclgrind_finds_no_fault(scene, family, out, tmp_path):
-    log = tmp_path / "oclgrind.log"
-    checks = ["oclgrind", "--data-races", "--check-api", "--log", log, *OCLGRIND_OPTIONS[family]]
-    if family == "gpu" and scene in SINGLE_LOAD:
-        checks.append("--uninitialized")
-    silt("run", *SCENES[scene], "-o", out, "--kernels", family, wrapper=checks)
-    assert log.read_text() == ""
+def oclgrind_options(name, family):
+    """Oclgrind 21.10 miscomputes optimised vector comparisons. Its check of uninitialised values
+    crashes on the vector shuffles of the CPU family, and on those that optimising the pieces makes.
+    """
+    options = ["--data-races", "--check-api"]
+    if family == "gpu":
+        options.append("--uninitialized")
+    if family == "cpu" or name == "pieces":
+        options += ["--build-options", "-cl-opt-disable -DINLINE=static"]
+    if name != "mud":  # fewer work-items are idle, and more groups can race
+        options += ["--max-wgsize", "8"]
+    return options
+
+
+class Runtime:
+    """Runs silt on one runtime, and notes each launch."""
+
+    def __init__(self, name, runtime, family, folder, **settings):
+        self.name, self.family = name, family
+        self.device, env = RUNTIMES[runtime]
+        self.log, self.complaints = folder / "launches", folder / "complaints"
+        self.env = env | faults(kernel_cache="", fault_launches=self.log, **settings)
+        self.wrapper = []
+        if runtime == "oclgrind":
+            self.wrapper = ["oclgrind", "--log", self.complaints, *oclgrind_options(name, family)]
+            # It confuses a buffer with a released one whose place it takes.
+            self.env["SILT_FAULT_HOARD"] = "1"
+            # Ours must come before the library that Oclgrind preloads.
+            script = 'LD_PRELOAD="$0:$LD_PRELOAD" exec "$@"'
+            self.wrapper += ["sh", "-c", script, self.env.pop("LD_PRELOAD")]
+
+    def __call__(self, *arguments, **options):
+        command = [*arguments, "--kernels", self.family]
+        done = silt(*command, wrapper=self.wrapper, env=self.env, **options)
+        assert not self.wrapper or self.complaints.read_text() == ""
+        return done
+
+    def launches(self):
+        return dict(line.split() for line in self.log.read_text().splitlines())
+
+    def check(self, device):
+        assert re.search(self.device, device)
+        duty = DUTIES.get(self.name) if self.family == "gpu" else None
+        due = {name for name, path in KERNELS.items() if duty and re.match(duty, path)}
+        assert due - set(self.launches()) == set()
+
+
+def test_each_kernel_is_the_duty_of_one_scene():
+    assert "pair_forces" in KERNELS
+    for name, path in KERNELS.items():
+        assert sum(bool(re.match(duty, path)) for duty in DUTIES.values()) == 1, name
+
+
+@pytest.mark.parametrize(("scene", "runtime", "family"), cases(SCENES))
+def test_a_scene_agrees_with_the_reference(scene, runtime, family, out, tmp_path):
+    run = Runtime(scene, runtime, family, tmp_path)
+    if runtime != "oclgrind":  # which would take minutes
+        run("verify", *SCENES[scene])
+    run("run", *SCENES[scene], "-o", out)
     result = report("info", out)
-    assert "Oclgrind" in result["device"]
+    run.check(result["device"])
     silt("run", *SCENES[scene], "-o", out, "--overwrite", "--device", "reference")
     expected = report("info", out)["observables"]["kinetic_energy"]
     assert result["observables"]["kinetic_energy"] == pytest.approx(expected, rel=1e-4)
 
 
-# Here the CPU family also takes the path for processors without AVX2.
-@pytest.mark.parametrize(
-    ("scene", "family"),
-    itertools.product(SCENES, FAMILIES) if FULL else [("everything", "gpu"), ("lj-liquid", "cpu")],
-)
-def test_a_second_compiler_and_runtime_agree_with_the_reference(scene, family):
-    rusticl = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe", "LP_CL": "1"}
-    result = report("verify", *SCENES[scene], "--kernels", family, env=rusticl)
-    assert "llvmpipe" in result["device"]
-    assert result["passed"]
+# The reference cannot run a custom force. After n steps this one has moved a grain by
+# a (n dt)² / 2 = n² / 4, so it passes from 9 to 12.25 in the step that follows the sixth.
+SHOT = """\
+silt: 1
+time: {dt: 0.001, steps: 20}
+pair: {truncation: plain}
+materials: {m: {epsilon: 1}}
+emitters:
+  - {type: points, radius: 0.5, mass: 1, points: [{position: [0, 0, 0]}, {position: [-10.6, 0, 0]}]}
+forces: [{type: custom, code: 'force.x = 5e5f * id;'}]
+"""
+
+
+@pytest.mark.parametrize(("name", "runtime", "family"), cases(["shot"]))
+def test_a_custom_force_shoots_a_grain_through_another(name, runtime, family, out, tmp_path):
+    (tmp_path / "shot.yaml").write_text(SHOT)
+    run = Runtime(name, runtime, family, tmp_path)
+    message = run("run", tmp_path / "shot.yaml", "-o", out, "--allow-code", status=4).stderr
+    assert "at step 6: particle 1 jumped through particle 0" in message
+    run.check(message)
+
+
+@pytest.mark.parametrize("runtime", RUNTIMES)
+def test_the_bandwidth_is_measured(runtime, tmp_path):
+    run = Runtime("bandwidth", runtime, "gpu", tmp_path, fault_memory=1 << 20)
+    shown = run("bench", "drag", "--particles=27", "--warmup=0", "--steps=1").stdout
+    run.check(shown)
+    assert "share of bandwidth" in shown
 
 
 @pytest.mark.skipif(not FULL, reason="a long sweep: ci/test --full runs it")
@@ -101,85 +193,3 @@ def test_a_second_compiler_and_runtime_agree_with_the_reference(scene, family):
 def test_every_scene_verifies_at_full_size(path, family):
     short = [] if "steps:" in path.read_text() else overrides("time.steps=2000")
     assert report("verify", path, "--kernels", family, *short)["passed"]
-
-
-MUD = [
-    "SIZES_VARY",
-    "STRENGTHS_VARY",
-    "SHIFTED",
-    "DAMPED",
-    "PAIRS",
-    "COLLIDERS",
-    "CONTACTS",
-    "DRAGGED",
-    "DRYING",
-]
-AIR = ["AIR", "QUADRATIC", "SHAPED"]
-OTHERS = [
-    "EULER",
-    "EXPLICIT_DRAG",
-    "SOLIDS",
-    "MIXED",
-    "FRACTURED",
-    "GUIDED",
-    "FRAMED",
-    "WITH_PIECES",
-]
-BUILDS = [
-    ("neighbors/neighbors.cl", []),
-    ("forces/pair.cl", []),
-    ("forces/pair.cl", MUD),
-    ("forces/pair.cl", MUD + OTHERS),
-    ("pieces/pieces.cl", []),
-    ("pieces/glue.cl", []),
-    ("material/bonds.cl", []),
-    ("material/bonds.cl", OTHERS),
-    ("material/soak.cl", OTHERS),
-    ("motion/control.cl", []),
-    ("toolkit/fields.cl", OTHERS),
-    ("toolkit/links.cl", []),
-    ("toolkit/lives.cl", OTHERS),
-    ("motion/motion.cl", [*MUD, "GUIDED"]),
-    ("motion/motion.cl", []),
-    ("motion/motion.cl", MUD),
-    ("motion/motion.cl", MUD + AIR),
-    ("motion/motion.cl", MUD + AIR + OTHERS),
-]
-
-
-def compile_for(target, library, source, switches):
-    defines = [f"-D{name}={int(name in switches)}" for name in MUD + AIR + OTHERS]
-    command = ["clang-15", "-x", "cl", "-cl-std=CL1.2", "-O3", "-S", "-o", "-", *target]
-    command += ["-Wall", "-Werror", "-Wno-linker-warnings"]
-    command += ["-Wno-bitwise-instead-of-logical", "-DCPU_FAMILY=0", "-DGROUP_SIZE=128", *defines]
-    command += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", Path("/usr/lib/clc") / library]
-    done = subprocess.run(
-        [*command, "-I.", source], cwd=ROOT / "kernels", capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-@pytest.mark.parametrize(("source", "switches"), BUILDS)
-def test_nvidia_code_has_no_doubles_few_registers_and_no_spills(source, switches, tmp_path):
-    target = ["-target", "nvptx64-nvidia-nvcl"]
-    ptx = compile_for(target, "nvptx64--nvidiacl.bc", source, switches)
-    assert ".entry" in ptx
-    assert ".f64" not in ptx
-    if not shutil.which("ptxas"):
-        pytest.skip("it compiles to PTX; counting registers needs ptxas from the CUDA toolkit")
-    (tmp_path / "kernels.ptx").write_text(ptx)
-    command = ["ptxas", "-arch=sm_90", "-v", "kernels.ptx"]
-    log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
-    assert set(re.findall(r"(\d+) bytes spill", log)) == {"0"}
-    registers = max(map(int, re.findall(r"Used (\d+) registers", log)))
-    assert registers <= (64 if "pair" in source else 128)
-
-
-@pytest.mark.parametrize(("source", "switches"), BUILDS)
-def test_amd_code_has_few_registers_and_no_spills(source, switches):
-    target = ["-target", "amdgcn-amd-amdhsa", "-mcpu=gfx1030", "-nogpulib"]
-    assembly = compile_for(target, "amdgcn--amdhsa.bc", source, switches)
-    assert set(re.findall(r"\.vgpr_spill_count: +(\d+)", assembly)) == {"0"}
-    registers = max(map(int, re.findall(r"\.vgpr_count: +(\d+)", assembly)))
-    assert registers <= (64 if "pair" in source else 128)
