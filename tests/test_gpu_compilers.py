@@ -23,13 +23,8 @@ BUILDS = sorted(
     }
 )
 # In place of what the host writes for a scene.
-CUSTOM_FORCE = """
-static float3 custom_force(uint field, constant struct constants *c, global uint *state,
-                           global const uint *kit, global const struct cue *cue, uint step, uint i)
-{
-    return (float3)(POSITION(0) * ATTRIBUTE(FIELD_MASS, 0), AGE, WHOLE_ATTRIBUTE(FIELD_ID));
-}
-"""
+CUSTOM_FORCE = re.search(r"static float3 custom_force[^;]*", PROGRAMS["custom"].read_text())[0]
+CUSTOM_FORCE += "{ return (float3)(POSITION(0) * MASS, AGE, WHOLE_ATTRIBUTE(FIELD_ID)); }"
 
 
 def compile_for(target, library, name, switches):

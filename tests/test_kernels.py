@@ -23,7 +23,12 @@ SCENES = {
         *overrides("emitters.0.temperature=4"),
     ],
     "toolkit": [TOOLKIT_TEST, *overrides("time.steps=6", "emitters.2.life=[0.02, 0.1]")],
-    "pieces": [ROOT / "tests/pieces.yaml", *overrides("time.steps=17")],
+    "pieces": [
+        ROOT / "tests/pieces.yaml",
+        *overrides("time.steps=17", "emitters.2={type: box, material: clay, radius: 0.3, mass: 1}"),
+        *overrides("emitters.2.min=[2.9, -0.1, 0.4]", "emitters.2.max=[3.1, 0.1, 3]"),
+        *overrides("emitters.2.rate=80", "emitters.2.duration=1"),
+    ],
     "euler": [SELF_TEST, *overrides("time.steps=2", "integrator=euler", "drag.implicit=false")],
     "lj-liquid": [
         ROOT / "scenes/lj-liquid.yaml",

@@ -98,7 +98,7 @@ const struct command DEVICES_COMMAND = {
     .summary = "list the OpenCL devices, and test them",
     .details =
         "Lists the OpenCL devices, with the numbers that --device takes. With --test, it verifies\n"
-        "small scenes that use every kernel on each, and exits with 1 if any fails.",
+        "small scenes of mud, the toolkit and pieces on each, and exits with 1 if any fails.",
     .example = "silt devices --test",
     .options = TAKES(TEST) | TAKES(KERNELS) | TAKES(JSON),
     .run = devices,
