@@ -25,9 +25,9 @@ SCENES = {
     "toolkit": [TOOLKIT_TEST, *overrides("time.steps=6", "emitters.2.life=[0.02, 0.1]")],
     "pieces": [
         ROOT / "tests/pieces.yaml",
-        *overrides("time.steps=17", "emitters.2={type: box, material: clay, radius: 0.3, mass: 1}"),
+        *overrides("time.steps=5", "emitters.2={type: box, material: clay, radius: 0.3, mass: 1}"),
         *overrides("emitters.2.min=[2.9, -0.1, 0.4]", "emitters.2.max=[3.1, 0.1, 3]"),
-        *overrides("emitters.2.rate=80", "emitters.2.duration=1"),
+        *overrides("emitters.2.rate=300", "emitters.2.duration=1", "pieces.3.at=0.015"),
     ],
     "euler": [SELF_TEST, *overrides("time.steps=2", "integrator=euler", "drag.implicit=false")],
     "lj-liquid": [
