@@ -298,6 +298,19 @@ static void at_the_corner_of_a_vast_periodic_box(void **state)
     }
 }
 
+// Its row has over a thousand entries, far more than the CPU family holds at once.
+static void with_a_ball_buried_in_sand(void **state)
+{
+    silt_simulation *simulation =
+        start(*state, "time: {dt: 0.002, steps: 0}\npair: {truncation: plain}\nmaterials: {m: "
+                      "{epsilon: 1}}\nemitters:\n"
+                      "- {type: points, points: [{position: [0, 0, 0], radius: 5}]}\n"
+                      "- {type: sphere, diameter: 18, radius: 0.5}");
+    assert_true(observable(simulation, "particle_count") > 2000);
+    compare(simulation, &(struct packing){0});
+    silt_simulation_free(simulation);
+}
+
 static void with_a_boulder_among_dust(void **state)
 {
     silt_simulation *simulation =
@@ -398,6 +411,7 @@ int main(void)
         ON_EVERY_BACKEND(with_all_of_them_a_million_diameters_away),
         ON_EVERY_BACKEND(in_a_long_thin_periodic_box),
         ON_EVERY_BACKEND(at_the_corner_of_a_vast_periodic_box),
+        ON_EVERY_BACKEND(with_a_ball_buried_in_sand),
         ON_EVERY_BACKEND(with_a_boulder_among_dust),
         ON_EVERY_BACKEND(with_damping_and_several_materials),
         ON_EVERY_BACKEND(with_every_table_too_small),

@@ -54,6 +54,19 @@ def test_a_large_case_has_its_stages_and_bandwidth_but_no_reference():
     )
 
 
+def test_the_traffic_of_a_cold_crystal_has_its_five_shells_of_neighbours():
+    cold = overrides("emitters.0.temperature=0")
+    (case,) = report("bench", "lj-liquid", "--particles=864", "--warmup=1", "--steps=600", *cold)[
+        "cases"
+    ]
+    # Read and written: position, velocity, force and site. Read: mass, radius and anchor.
+    own = 2 * (3 + 3 + 3 + 4) + 1 + 1 + 3
+    # The shells of fcc within 2.84 sigma. Rebuilds have all but ceased.
+    assert case["bytes_per_particle_step"] == pytest.approx(
+        4 * (own + 12 + 6 + 24 + 12 + 24), abs=8
+    )
+
+
 @pytest.mark.parametrize(
     ("name", "asked"),
     [

@@ -95,10 +95,9 @@ static silt_status make_room(struct pipeline *pipeline, struct window *window, s
         const int64_t slots = first_slot_of(&pipeline->constants, level + 1) -
                               first_slot_of(&pipeline->constants, level);
         if (missing > 0)
-            extra[level] =
-                (uint32_t)(pipeline->cramped
-                               ? missing
-                               : (int64_t)fmax((double)missing, (double)slots / 16 + BLOCK));
+            extra[level] = (uint32_t)(pipeline->cramped ? missing
+                                                        : (int64_t)fmax((double)missing,
+                                                                        (double)slots / 16 + 64));
         growing |= missing > 0;
     }
     if (!growing)

@@ -50,13 +50,18 @@ static void choose_units(struct pipeline *pipeline)
     }
 }
 
+uint32_t constants_kick_planes(const struct model *model)
+{
+    if (!model_has_contacts(model) || model->integrator != INTEGRATOR_VERLET ||
+        !model_has_drag(model))
+        return 0;
+    return model_shapes_drag(model) ? 3 : 1;
+}
+
 uint32_t constants_lay_out(const struct model *model, struct constants *constants)
 {
-    uint32_t planes = 0;
+    uint32_t planes = constants_kick_planes(model);
     constants->kick_plane = 0;
-    if (model_has_contacts(model) && model->integrator == INTEGRATOR_VERLET &&
-        model_has_drag(model))
-        planes += model_shapes_drag(model) ? 3 : 1;
     constants->entries_plane = model->needs.bonds ? planes++ : ABSENT;
     for (int field = 0; field < FIELD_COUNT; field++) {
         if (field == FIELD_FORCE)

@@ -158,6 +158,7 @@ struct pipeline {
     int64_t launches;
     int64_t waits;
     double copy_rate; // bytes read and written a second, if it has been measured
+    double traffic;   // bytes that a particle-step moves, likewise
 };
 
 // In words.
@@ -173,6 +174,7 @@ silt_status cache_pipeline(struct backend *backend, struct cache *cache, silt_er
 double units_scale(const struct units *units, struct dimension dimension);
 void units_split(const struct units *units, const struct space *space, int axis, double x,
                  uint32_t *offset, int32_t *tile);
+uint32_t constants_kick_planes(const struct model *model);
 // Assigns the state's planes, and returns their number.
 uint32_t constants_lay_out(const struct model *model, struct constants *constants);
 // Sets the units and all the constants that do not depend on the particles present.
@@ -219,8 +221,8 @@ silt_status slots_create(struct pipeline *pipeline, union word **state, silt_err
 uint32_t slots_moved(const struct constants *old, const struct constants *now, uint32_t slot);
 
 // traffic.c
-// 0 unless the particles are free, when the count is plain.
-double traffic_per_particle(const struct model *model);
+// Sets `traffic`. It is a floor: an array counts once, however many kernels or neighbours read it.
+silt_status traffic_count(struct pipeline *pipeline, silt_error *error);
 // Sets `copy_rate`, to the best of a few tries. The queue must be profiled.
 silt_status traffic_measure_copy(struct pipeline *pipeline, silt_error *error);
 

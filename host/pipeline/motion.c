@@ -143,7 +143,7 @@ silt_status motion_advance(struct backend *backend, int64_t steps, silt_error *e
         TRY(run_to_rest(pipeline, &taken, error));
         steps -= taken;
     }
-    return SILT_OK;
+    return pipeline->profile ? traffic_count(pipeline, error) : SILT_OK;
 }
 
 // The rebuild shows the dust to its partners, who then let go of it.

@@ -8,20 +8,19 @@ enum {
     BUCKETS_PER_GRAIN = 2,
     LEAST_BUCKETS = 1024,
     CRAMPED_BUCKETS = 8,
-    ROW_MULTIPLE = 4,
     UNPAIRED = MOST_LEVELS
 };
 
 // The margin round the list's range. A wider one lists more pairs, and rebuilds less often.
 static double skin_for(const struct model *model, double radius)
 {
-    return 2 * radius * (0.16 + 0.08 * model->list_range);
+    return 2 * radius * fmax(0.24, 0.135 * model->list_range);
 }
 
-// How many neighbours a grain has among like ones in a dense packing.
+// The room that a row takes among like grains in a dense packing.
 double neighbors_dense_row(const struct model *model)
 {
-    return 0.5 * pow(2 * model->list_range + skin_for(model, 1), 3) + 4;
+    return 0.44 * pow(2 * model->list_range + skin_for(model, 1), 3) + 10;
 }
 
 // The words for each slot in the buffers other than the list.
@@ -63,6 +62,13 @@ static int size_class(const struct pipeline *pipeline, const struct particles *p
     return halvings < MOST_LEVELS ? halvings : MOST_LEVELS - 1;
 }
 
+static size_t blocks_of(const struct level *level)
+{
+    return level->slot_count
+               ? divide_up(level->first_slot % BLOCK + (size_t)level->slot_count, BLOCK)
+               : 0;
+}
+
 void neighbors_lay_out(struct pipeline *pipeline)
 {
     struct constants *constants = &pipeline->constants;
@@ -76,7 +82,7 @@ void neighbors_lay_out(struct pipeline *pipeline)
                                   ? CRAMPED_BUCKETS
                                   : BUCKETS_PER_GRAIN * level->slot_count + LEAST_BUCKETS;
         constants->paired_count += level->slot_count;
-        constants->block_count += (uint32_t)divide_up(level->slot_count, BLOCK);
+        constants->block_count += (uint32_t)blocks_of(level);
         constants->bucket_count += level->bucket_count;
     }
 }
@@ -129,8 +135,7 @@ void neighbors_assign(struct pipeline *pipeline, const struct particles *particl
                         &counts[size_class(pipeline, &stream->pool, stream->largest)]);
 
     struct constants *constants = &pipeline->constants;
-    const size_t row =
-        round_up((size_t)fmin(neighbors_dense_row(pipeline->model), 256), ROW_MULTIPLE);
+    const size_t row = (size_t)fmin(neighbors_dense_row(pipeline->model), 256);
     constants->level_count = 0;
     uint32_t next[MOST_LEVELS + 1] = {0};
     const struct class_count *commonest = counts;
@@ -170,7 +175,7 @@ silt_status neighbors_allocate(struct pipeline *pipeline, bool keep, silt_error 
     for (uint32_t i = 0; i < constants->level_count; i++) {
         struct level *level = &constants->levels[i];
         level->first_entry = entries;
-        entries += round_up(level->slot_count, BLOCK) * level->row_length;
+        entries += blocks_of(level) * BLOCK * level->row_length;
     }
     // A sort passes the bonds through this buffer, and then the state.
     const size_t passing =
@@ -213,7 +218,7 @@ silt_status neighbors_grow(struct pipeline *pipeline, silt_error *error)
 {
     for (uint32_t i = 0; i < pipeline->constants.level_count; i++) {
         const size_t needed = pipeline->control.row_needed[i];
-        const size_t roomy = round_up(needed + needed / 10, ROW_MULTIPLE);
+        const size_t roomy = needed + 1 + needed / 40;
         if (roomy > UINT32_MAX / BLOCK)
             return FAIL(error, SILT_DEVICE_ERROR, "a grain has %zu neighbours, too many to list",
                         needed);

@@ -17,7 +17,7 @@ static void describe(const struct backend *backend, tree *report)
     tree_add_number(report, "transferred_bytes", (double)device_transferred(pipeline->device));
     if (pipeline->copy_rate > 0) {
         tree_add_number(report, "copy_bytes_per_second", round(pipeline->copy_rate));
-        tree_add_number(report, "bytes_per_particle_step", traffic_per_particle(pipeline->model));
+        tree_add_number(report, "bytes_per_particle_step", round(pipeline->traffic));
     }
     if (pipeline->profile)
         kernels_describe_times(pipeline, tree_add(report, "stage_seconds", SILT_MAP));
@@ -77,9 +77,7 @@ silt_status pipeline_create(const struct model *model, const struct pipeline_opt
                     error));
     TRY(constants_prepare(pipeline, error));
     TRY(kernels_build(pipeline, error));
-    return options->profile && traffic_per_particle(model) > 0
-               ? traffic_measure_copy(pipeline, error)
-               : SILT_OK;
+    return options->profile ? traffic_measure_copy(pipeline, error) : SILT_OK;
 }
 
 double pipeline_estimate_memory(const struct model *model)

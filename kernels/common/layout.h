@@ -25,7 +25,8 @@ enum {
     TILE_PLANES = 3,         // a position's offsets come first, then its tiles
     FARTHEST_TILE = 1 << 25, // a particle past this has left the space that the grids can index
     MOST_LEVELS = 8,
-    BLOCK = 64,        // slots whose neighbour rows are stored together
+    BLOCK = 256,       // slots whose neighbour rows are stored together
+    CPU_WEAVE = 16,    // and of those, the ones whose rows a processor reads at once
     CPU_SPAN = 1024,   // items of a simple loop that one CPU work-item takes
     SCAN_PARTS = 4096, // the most work-groups that share a prefix sum
     MOST_SPECIES = 64,
@@ -65,8 +66,9 @@ enum work_plane {
 enum scratch_plane {
     // While sorting:
     SCRATCH_BUCKET = 0,
-    SCRATCH_MEMBER = 1, // the slots, by bucket, in no set order within one
-    SCRATCH_SOURCE = 2, // the slot that each particle comes from
+    SCRATCH_MEMBER = 1,  // the slots, by bucket, in no set order within one
+    SCRATCH_ARRIVAL = 2, // how many came to its bucket before it; and later
+    SCRATCH_SOURCE = 2,  // the slot that each particle comes from
     // While listing:
     SCRATCH_SPOT = 0 // three planes: coordinates in the grids' window
 };

@@ -8,7 +8,7 @@
 #define INLINE static inline __attribute__((always_inline))
 #endif
 
-// The switch WIDE asks for sixteen where the processor has them, in kernels that read no records.
+// The switch WIDE asks for sixteen where the processor has them.
 #if CPU_FAMILY && defined(WIDE) && WIDE && defined(__clang__) && defined(__AVX512DQ__)
 #include "common/sixteen.h"
 #elif CPU_FAMILY
@@ -57,13 +57,6 @@ INLINE uint lane_bits(int8 chosen)
 #define real_rsqrt(x) (1.0f / real_sqrt(x))
 #define first_lane(x) ((x).s0)
 
-INLINE float sum_lanes(real x)
-{
-    const float4 four = x.lo + x.hi;
-    const float2 two = four.lo + four.hi;
-    return two.x + two.y;
-}
-
 INLINE uint least_lane(bits x)
 {
     const uint4 four = min(x.lo, x.hi);
@@ -92,9 +85,9 @@ typedef uint bits;
 #define real_rsqrt rsqrt
 #define real_floor floor
 #define real_round rint
+#define lane_bits(chosen) ((uint)(chosen))
 #define any_lane(chosen) (chosen)
 #define count_lanes(chosen) ((uint)(chosen))
-#define sum_lanes(x) (x)
 #define least_lane(x) (x)
 #define first_lane(x) (x)
 #define gather(table, at) ((table)[at])
@@ -102,6 +95,10 @@ typedef uint bits;
 #endif
 
 typedef whole mask;
+
+#ifndef quick_rsqrt
+#define quick_rsqrt real_rsqrt
+#endif
 
 INLINE real real_min(real a, real b)
 {

@@ -18,8 +18,19 @@ typedef uint16 bits;
 #define real_rsqrt(x) (1.0f / real_sqrt(x))
 #define real_floor(x) __builtin_ia32_rndscaleps_mask(x, 9, (real)0.0f, ALL_LANES, PRESENT_ROUNDING)
 #define real_round(x) __builtin_ia32_rndscaleps_mask(x, 8, (real)0.0f, ALL_LANES, PRESENT_ROUNDING)
-#define any_lane(chosen) (__builtin_ia32_cvtd2mask512(chosen) != 0)
-#define count_lanes(chosen) ((uint)__builtin_popcount(__builtin_ia32_cvtd2mask512(chosen)))
+#define lane_bits(chosen) ((uint)__builtin_ia32_cvtd2mask512(chosen))
+#define count_bits(x) ((uint)__builtin_popcount(x))
+#define any_lane(chosen) (lane_bits(chosen) != 0)
+#define count_lanes(chosen) count_bits(lane_bits(chosen))
+
+typedef float8 __attribute__((aligned(4))) loose_eight;
+
+INLINE real look_up_eight(global const float *table, bits at)
+{
+    const float8 entries = *(global const loose_eight *)table;
+    return __builtin_ia32_permvarsf512((real)(entries, entries), as_whole(at));
+}
+#define look_up_eight look_up_eight
 
 INLINE uint least_lane(bits x)
 {
@@ -36,3 +47,11 @@ INLINE real gather(global const float *table, bits at)
         values[k] = table[at[k]];
     return values;
 }
+
+// The processor's 14-bit estimate and a step of Newton's method. Zero gives NaN.
+INLINE real quick_rsqrt(real x)
+{
+    const real guess = __builtin_ia32_rsqrt14ps512_mask(x, (real)0.0f, ALL_LANES);
+    return guess + (0.5f * guess) * (1.0f - (x * guess) * guess);
+}
+#define quick_rsqrt quick_rsqrt

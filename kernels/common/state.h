@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/kit.h"
-#include "common/real.h"
+#include "common/records.h"
 
 // Every kernel takes the same arguments, so the host binds them in one place. `sites`, `motions`
 // and `coats` repeat what a grain reads of a neighbour, four words to a slot. `colliders` and
@@ -45,6 +45,13 @@ INLINE uint moment_of(global const struct control *control)
 #define FOR_EACH_BUNDLE FOR_EACH
 #endif
 
+// The address need not be valid.
+#if CPU_FAMILY && defined(__clang__) && defined(__AVX2__)
+#define prefetch_line(address) __builtin_prefetch((const void *)(size_t)(address))
+#else
+#define prefetch_line(address)
+#endif
+
 // The bundle of LANES slots from i on. Planes are padded, so the last bundle is whole.
 #define BITS_AT(plane, i) (*(global bits *)((plane) + (i)))
 #define REAL_AT(plane, i) (*(global real *)((plane) + (i)))
@@ -52,74 +59,6 @@ INLINE uint moment_of(global const struct control *control)
 // A field that the scene may not use.
 #define FIELD_OR(field, component, i, fallback)                                                    \
     (USES(field) ? REAL_AT(FIELD(field, component), i) : (real)(fallback))
-
-#if LANES == 8
-
-// Transposes the 4 x 4 matrix in each half of four vectors.
-INLINE void transpose_halves(const bits in[4], bits out[4])
-{
-    const bits low01 = (bits)(in[0].s0, in[1].s0, in[0].s1, in[1].s1, //
-                              in[0].s4, in[1].s4, in[0].s5, in[1].s5);
-    const bits high01 = (bits)(in[0].s2, in[1].s2, in[0].s3, in[1].s3, //
-                               in[0].s6, in[1].s6, in[0].s7, in[1].s7);
-    const bits low23 = (bits)(in[2].s0, in[3].s0, in[2].s1, in[3].s1, //
-                              in[2].s4, in[3].s4, in[2].s5, in[3].s5);
-    const bits high23 = (bits)(in[2].s2, in[3].s2, in[2].s3, in[3].s3, //
-                               in[2].s6, in[3].s6, in[2].s7, in[3].s7);
-    out[0] = (bits)(low01.s01, low23.s01, low01.s45, low23.s45);
-    out[1] = (bits)(low01.s23, low23.s23, low01.s67, low23.s67);
-    out[2] = (bits)(high01.s01, high23.s01, high01.s45, high23.s45);
-    out[3] = (bits)(high01.s23, high23.s23, high01.s67, high23.s67);
-}
-
-INLINE void gather_records(global const uint4 *records, global const uint *slots, bits words[4])
-{
-    bits rows[4];
-    UNROLLED
-    for (int k = 0; k < 4; k++)
-        rows[k] = (bits)(records[slots[k]], records[slots[k + 4]]);
-    transpose_halves(rows, words);
-}
-
-INLINE void gather_lanes(global const uint4 *records, bits slots, bits words[4])
-{
-    const bits rows[4] = {
-        (bits)(records[slots.s0], records[slots.s4]), (bits)(records[slots.s1], records[slots.s5]),
-        (bits)(records[slots.s2], records[slots.s6]), (bits)(records[slots.s3], records[slots.s7])};
-    transpose_halves(rows, words);
-}
-
-INLINE void store_records(global uint4 *records, const bits words[4])
-{
-    bits rows[4];
-    transpose_halves(words, rows);
-    UNROLLED
-    for (int k = 0; k < 4; k++) {
-        records[k] = rows[k].lo;
-        records[k + 4] = rows[k].hi;
-    }
-}
-
-#elif LANES == 1
-
-#define gather_records(records, slots, words) gather_lanes(records, *(slots), words)
-
-INLINE void gather_lanes(global const uint4 *records, bits slot, bits words[4])
-{
-    const uint4 record = records[slot];
-    words[0] = record.x;
-    words[1] = record.y;
-    words[2] = record.z;
-    words[3] = record.w;
-}
-
-INLINE void store_records(global uint4 *records, const bits words[4])
-{
-    // Oclgrind takes a plain assignment here for a store of undefined values.
-    vstore4((uint4)(words[0], words[1], words[2], words[3]), 0, (global uint *)records);
-}
-
-#endif
 
 // The lanes that hold a particle.
 INLINE mask is_present(constant struct constants *c, global uint *state, uint born, uint i)
@@ -137,7 +76,6 @@ INLINE mask is_loose(constant struct constants *c, global uint *state, uint i)
 {
     return (USES(FIELD_PIECE) ? as_whole(BITS_AT(FIELD(FIELD_PIECE, 0), i)) : (whole)-1) < 0;
 }
-#if LANES <= 8
 
 // Copies a bundle's state to where the pair force reads it. The size of a `hidden` lane is NaN,
 // which fails every test of range, and dashpots see a `still` one at rest.
@@ -166,5 +104,3 @@ INLINE void publish(constant struct constants *c, global uint *state, global uin
 {
     publish_masked(c, state, sites, motions, i, (mask)0, (mask)0);
 }
-
-#endif

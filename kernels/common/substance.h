@@ -38,8 +38,6 @@ INLINE mask is_set(bits phase)
     return (phase == (uint)PHASE_SETTING) | (phase == (uint)PHASE_SET);
 }
 
-#if LANES <= 8
-
 // Two grains must come to the very same verdict on their bond. So each reads both of them from
 // these records, and combines them only in ways that commute.
 struct coat {
@@ -58,10 +56,10 @@ INLINE struct coat coat_from(const bits words[4])
     return coat;
 }
 
-INLINE struct coat coat_at(global const uint4 *coats, bits slots)
+INLINE struct coat coat_at(global const uint4 *coats, uint i)
 {
     bits words[4];
-    gather_lanes(coats, slots, words);
+    load_records(coats + i, words);
     return coat_from(words);
 }
 
@@ -76,5 +74,3 @@ INLINE void publish_coat(constant struct constants *c, global uint *state,
                                BITS_AT(FIELD(FIELD_PHASE, 0), i) << 6 | species};
     store_records(coats + i, words);
 }
-
-#endif

@@ -15,20 +15,15 @@ struct end {
     whole cell;
 };
 
-INLINE whole cells_at(constant struct constants *c, global uint *state, bits slots)
-{
-    return FRACTURED ? as_whole(gather(FLOAT_FIELD(FIELD_CELL, 0), slots)) : (whole)-1;
-}
-
 INLINE struct end own_end(constant struct constants *c, global uint *state,
                           global const uint4 *sites, global const uint4 *motions,
-                          global const uint4 *coats, bits slots)
+                          global const uint4 *coats, uint i)
 {
     struct end end;
-    gather_lanes(sites, slots, end.site);
-    gather_lanes(motions, slots, end.motion);
-    end.coat = coat_at(coats, slots);
-    end.cell = cells_at(c, state, slots);
+    load_records(sites + i, end.site);
+    load_records(motions + i, end.motion);
+    end.coat = coat_at(coats, i);
+    end.cell = FRACTURED ? as_whole(BITS_AT(FIELD(FIELD_CELL, 0), i)) : (whole)-1;
     return end;
 }
 
@@ -43,7 +38,8 @@ INLINE struct end far_end(constant struct constants *c, global uint *state,
     gather_records(motions, partners, end.motion);
     gather_records(coats, partners, coat);
     end.coat = coat_from(coat);
-    end.cell = cells_at(c, state, BITS_AT(partners, 0));
+    end.cell =
+        FRACTURED ? as_whole(gather(FLOAT_FIELD(FIELD_CELL, 0), BITS_AT(partners, 0))) : (whole)-1;
     return end;
 }
 
@@ -102,7 +98,7 @@ INLINE struct bond bond_between(constant struct constants *c, global const float
     return bond;
 }
 
-#define OWN_END(i) own_end(c, state, sites, motions, coats, (i) + LANE_INDEX)
+#define OWN_END(i) own_end(c, state, sites, motions, coats, i)
 #define FAR_END(i, k) far_end(c, state, sites, motions, coats, PARTNERS(i, k))
 // The lanes whose entry k is a bond.
 #define HELD(i, k, entries)                                                                        \

@@ -5,29 +5,22 @@
 #include "material/bond_rows.h"
 #include "neighbors/rows.h"
 
-INLINE uint padded(uint count)
-{
-    return (count + LANES - 1) / LANES * LANES;
-}
-
 // Marks, with the step, the grains that may gain a bond. An old mark only costs time.
 KERNEL(mark_setting)
 {
     if (!control->bonding)
         return;
     const struct rows rows = rows_of_item(c);
-    global const uint *neighbors = list + rows.first_entry;
     global const uint *phases = FIELD(FIELD_PHASE, 0);
     global uint *marks = PLANE(work, WORK_MARK);
     const uint step = control->step;
     for (uint i = rows.first_slot; i < rows.end_slot; i++) {
-        const uint count = PLANE(work, WORK_NEIGHBOR_COUNT)[i];
-        if (phases[i] == PHASE_SETTING) {
-            marks[i] = step;
-            for (uint k = 0; k < count; k++)
-                marks[neighbors[k * (ENTRY_STRIDE / LANES)]] = step;
-        }
-        neighbors += padded(count);
+        if (phases[i] != PHASE_SETTING)
+            continue;
+        const struct row row = row_of_slot(c, work, list, rows, i);
+        marks[i] = step;
+        for (uint k = 0; k < row.count; k++)
+            marks[neighbor_in(row, k)] = step;
     }
 }
 
@@ -64,17 +57,14 @@ KERNEL(form_bonds)
     global const uint *species = FIELD(FIELD_SPECIES, 0);
     global const float *reaches = tables + SUBSTANCE_REACH * MOST_SPECIES;
     const struct rows rows = rows_of_item(c);
-    global const uint *next_row = list + rows.first_entry;
     for (uint i = rows.first_slot; i < rows.end_slot; i++) {
-        global const uint *neighbors = next_row;
-        const uint count = PLANE(work, WORK_NEIGHBOR_COUNT)[i];
-        next_row += padded(count);
         if (PLANE(work, WORK_MARK)[i] != control->step ||
             (phases[i] != PHASE_SETTING && phases[i] != PHASE_SET))
             continue;
         uint entries = keep_old_bonds(c, state, bonds, i);
-        for (uint k = 0; k < count; k++) {
-            const uint j = neighbors[k * (ENTRY_STRIDE / LANES)];
+        const struct row row = row_of_slot(c, work, list, rows, i);
+        for (uint k = 0; k < row.count; k++) {
+            const uint j = neighbor_in(row, k);
             if (phases[j] != PHASE_SETTING && (phases[j] != PHASE_SET || phases[i] == PHASE_SET))
                 continue;
             const float ratio = ratio_between(c, sites[i], sites[j]);

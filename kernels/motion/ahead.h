@@ -17,7 +17,7 @@ INLINE void fetch_field(constant struct constants *c, global uint *state, enum f
         return;
     UNROLLED
     for (int k = 0; k < width; k++)
-        __builtin_prefetch((const void *)(size_t)(FIELD(field, k) + i + SLOTS_AHEAD));
+        prefetch_line(FIELD(field, k) + i + SLOTS_AHEAD);
 }
 
 INLINE void fetch_ahead(constant struct constants *c, global uint *state, uint i)

@@ -1,7 +1,7 @@
 // All the per-particle stages of a pass, fused: the remaining forces, the end of one step, the
 // start of the next, and the checks on the result.
 // Switches: PAIRS, COLLIDERS, DRYING and GUIDED (any of the toolkit), and those of the files below.
-#define WIDE !PAIRS
+#define WIDE 1
 
 #include "forces/contact.h"
 #include "material/water.h"

@@ -66,16 +66,14 @@ KERNEL(find_near_jumps)
     if (!is_due(c, control))
         return;
     const struct rows rows = rows_of_item(c);
-    global const uint *neighbors = list + rows.first_entry;
     for (uint i = rows.first_slot; i < rows.end_slot; i++) {
         const float size = as_float(sites[i].w);
         const float squared = square_of(move_of(c, state, control->step, i));
         const bool hasty = squared > JUMP_LENGTH * JUMP_LENGTH * size * size;
-        const uint count = PLANE(work, WORK_NEIGHBOR_COUNT)[i];
-        for (uint k = 0; k < count; k += LANES, neighbors += ENTRY_STRIDE)
-            for (uint lane = 0; hasty && lane < LANES && k + lane < count; lane++)
-                if (has_jumped(c, state, sites, control->step, i, neighbors[lane]))
-                    atomic_max(&control->watch.jumper, ~i);
+        const struct row row = row_of_slot(c, work, list, rows, i);
+        for (uint k = 0; hasty && k < row.count; k++)
+            if (has_jumped(c, state, sites, control->step, i, neighbor_in(row, k)))
+                atomic_max(&control->watch.jumper, ~i);
         if (squared > c->cutoff * c->cutoff * size * size)
             atomic_max(&control->watch.fliers[FIELD(FIELD_ID, 0)[i] % WATCHED_FLIERS],
                        1 + (i + turn_of(c, control)) % c->paired_count);

@@ -69,6 +69,7 @@ KERNEL(plan_grids)
     control->rebuilt = control->moved = 1;
 }
 
+// Each count goes one place on, so that the scan leaves where each bucket starts.
 KERNEL(count_buckets)
 {
     if (!rebuilding(control))
@@ -86,7 +87,7 @@ KERNEL(count_buckets)
                 : first_bucket_of(&c->levels[level], grid, row_of(grid, cell[1], cell[2])) +
                       cell[0] % grid->row_buckets;
         SCRATCH(SCRATCH_BUCKET)[i] = bucket;
-        atomic_inc(&buckets[bucket]);
+        SCRATCH(SCRATCH_ARRIVAL)[i] = atomic_inc(&buckets[bucket + 1]);
     }
 }
 
@@ -102,13 +103,13 @@ KERNEL(scan_buckets)
     scan_within_parts(buckets, rebuilding(control) ? c->bucket_count + 1 : 0, partials, shared);
 }
 
-// Counts each bucket down from its end, which leaves its start.
 KERNEL(fill_buckets)
 {
     if (!rebuilding(control))
         return;
     FOR_EACH (i, c->paired_count)
-        SCRATCH(SCRATCH_MEMBER)[atomic_dec(&buckets[SCRATCH(SCRATCH_BUCKET)[i]]) - 1] = i;
+        SCRATCH(SCRATCH_MEMBER)
+    [buckets[SCRATCH(SCRATCH_BUCKET)[i]] + SCRATCH(SCRATCH_ARRIVAL)[i]] = i;
 }
 
 KERNEL(order_buckets)

@@ -56,12 +56,12 @@ INLINE bool is_tied(constant struct constants *c, global uint *state, uint i)
 }
 
 INLINE void count_touches(constant struct constants *c, global uint *state,
-                          global const uint4 *sites, global uint4 *pieces,
-                          global const uint *neighbors, uint count, uint i, uint touched)
+                          global const uint4 *sites, global uint4 *pieces, struct row row, uint i,
+                          uint touched)
 {
     const int piece = PIECE_OF(i);
     touched = touched && CARRIERS[piece].active ? touched : 0;
-    const uint partner_count = find_partners(c, state, sites, pieces, neighbors, count, i);
+    const uint partner_count = find_partners(c, state, sites, pieces, row, i);
     uint touches = partner_count;
     for (uint left = touched; left; left &= left - 1)
         touches++;
@@ -87,22 +87,20 @@ KERNEL(touch_pieces)
     if (!pieces_evaluate(control))
         return;
     const struct rows rows = rows_of_item(c);
-    global const uint *neighbors = list + rows.first_entry;
     union {
         bits all;
         uint lanes[LANES];
     } touched = {(bits)0};
     for (uint i = rows.first_slot; i < rows.end_slot; i++) {
-        const uint count = PLANE(work, WORK_NEIGHBOR_COUNT)[i];
         if (c->collider_count && (i == rows.first_slot || i % LANES == 0))
             touched.all = colliders_touched(c, control, state, colliders, tables, i - i % LANES);
         if (PIECE_OF(i) >= 0)
-            count_touches(c, state, sites, pieces, neighbors, count, i, touched.lanes[i % LANES]);
+            count_touches(c, state, sites, pieces, row_of_slot(c, work, list, rows, i), i,
+                          touched.lanes[i % LANES]);
         else if (is_tied(c, state, i))
             find_tie(c, state, pieces, i);
         for (int axis = 0; axis < 3 && !c->pieces.paired; axis++)
             FLOAT_FIELD(FIELD_FORCE, axis)[i] = 0;
-        neighbors += (size_t)((count + LANES - 1) / LANES) * ENTRY_STRIDE;
     }
 }
 
@@ -294,12 +292,12 @@ INLINE void pull_tie(constant struct constants *c, global uint *state, global ui
 
 // The part of a grain's force that points away from the nearest mud, unless that rests on it.
 INLINE float hit_by_mud(constant struct constants *c, global uint *state, global const uint4 *sites,
-                        global const uint *neighbors, uint count, uint i, float3 force)
+                        struct row row, uint i, float3 force)
 {
     uint nearest = i;
     float least = HITTING_RANGE;
-    for (uint k = 0; k < count; k++) {
-        const uint j = neighbors[(size_t)(k / LANES) * ENTRY_STRIDE + k % LANES];
+    for (uint k = 0; k < row.count; k++) {
+        const uint j = neighbor_in(row, k);
         if (PIECE_OF(j) >= 0)
             continue;
         const float ratio = size_of(separation(c, sites, i, j)) * c->sigma_scale /
@@ -326,11 +324,7 @@ KERNEL(press_pieces)
         return;
     const struct rows rows = rows_of_item(c);
     const float elapsed = control->closing ? c->step : 0;
-    global const uint *next_row = list + rows.first_entry;
     for (uint i = rows.first_slot; i < rows.end_slot; i++) {
-        const uint count = PLANE(work, WORK_NEIGHBOR_COUNT)[i];
-        global const uint *neighbors = next_row;
-        next_row += (size_t)((count + LANES - 1) / LANES) * ENTRY_STRIDE;
         const int piece = PIECE_OF(i);
         if (piece < 0) {
             if (is_tied(c, state, i))
@@ -346,7 +340,8 @@ KERNEL(press_pieces)
         if (!pushed && !dragged && !grain->colliders && !grain->partner_count)
             continue;
         if (pushed && c->pieces.glued && c->pieces.paired)
-            load.hit = hit_by_mud(c, state, sites, neighbors, count, i, load.force);
+            load.hit =
+                hit_by_mud(c, state, sites, row_of_slot(c, work, list, rows, i), i, load.force);
         const float3 arm = grain_arm(c, state, pieces, i);
         if (dragged)
             load.force += drag_grain(c, state, pieces, i, piece, arm);

@@ -9,29 +9,24 @@
 #define RADIUS_OF(i) (FLOAT_FIELD(FIELD_RADIUS, 0)[i])
 #define PATCH_OF(grain) ((global const struct patch *)(pieces + (grain)->patch))
 
-#if CPU_FAMILY
-#define LANES_OF(chosen) lane_bits(chosen)
-#else
-#define LANES_OF(chosen) ((uint)(chosen))
-#endif
-
 // A bit for each of a bundle of neighbours that is of another piece, and may touch.
 INLINE uint near_lanes(constant struct constants *c, global uint *state, global const uint4 *sites,
-                       global const uint *neighbors, uint i, int piece)
+                       const uint slots[LANES], uint i, int piece)
 {
-    const whole others = as_whole(gather(FLOAT_FIELD(FIELD_PIECE, 0), BITS_AT(neighbors, 0)));
+#define SLOT_RECORD(lane) sites[slots[lane]]
+    const whole others = as_whole(gather(FLOAT_FIELD(FIELD_PIECE, 0), *(const bits *)slots));
     const mask foreign = (others != piece) & (others >= 0);
     if (!any_lane(foreign))
         return 0;
     const uint4 own = sites[i];
     bits other[4];
-    gather_records(sites, neighbors, other);
+    READ_RECORDS(SLOT_RECORD, other);
     const real delta[3] = {c->quantum[0] * to_real(as_whole(own.x - other[0])),
                            c->quantum[1] * to_real(as_whole(own.y - other[1])),
                            c->quantum[2] * to_real(as_whole(own.z - other[2]))};
     const real range = (as_float(own.w) + as_real(other[3])) *
                        (lesser(c->list_range, MOST_PATCH_RANGE) / c->sigma_scale);
-    return LANES_OF(foreign & (dot3(delta, delta) < range * range));
+    return lane_bits(foreign & (dot3(delta, delta) < range * range));
 }
 
 // To the first from the second.
@@ -171,18 +166,21 @@ INLINE void add_partner(struct partners *partners, uint slot, int piece, struct 
 
 // Leaves their slots in the grain, and returns how many there are.
 INLINE uint find_partners(constant struct constants *c, global uint *state,
-                          global const uint4 *sites, global uint4 *pieces,
-                          global const uint *neighbors, uint count, uint i)
+                          global const uint4 *sites, global uint4 *pieces, struct row row, uint i)
 {
     global struct device_grain *grain = GRAINS + NUMBER_OF(i);
     if (grain->inner)
         return 0;
     struct partners partners;
     partners.count = 0;
-    for (uint k = 0; k < count; k += LANES, neighbors += ENTRY_STRIDE) {
-        const uint near = near_lanes(c, state, sites, neighbors, i, PIECE_OF(i));
+    for (uint k = 0; k < row.count; k += LANES) {
+        uint slots[LANES] __attribute__((aligned(4 * LANES)));
+        UNROLLED
+        for (uint lane = 0; lane < LANES; lane++)
+            slots[lane] = k + lane < row.count ? neighbor_in(row, k + lane) : i;
+        const uint near = near_lanes(c, state, sites, slots, i, PIECE_OF(i));
         for (uint lane = 0; near >> lane; lane++) {
-            const uint j = neighbors[lane];
+            const uint j = slots[lane];
             if (!(near >> lane & 1) || !feels(c, state, pieces, i, j))
                 continue;
             const struct touch touch = touch_between(c, state, sites, pieces, i, j);

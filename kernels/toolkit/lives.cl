@@ -125,17 +125,14 @@ KERNEL(block_births)
     global const uint *ids = FIELD(FIELD_ID, 0);
     global const float *radii = FLOAT_FIELD(FIELD_RADIUS, 0);
     const struct rows rows = rows_of_item(c);
-    global const uint *next_row = list + rows.first_entry;
     for (uint i = rows.first_slot; i < rows.end_slot; i++) {
-        global const uint *neighbors = next_row;
-        const uint count = PLANE(work, WORK_NEIGHBOR_COUNT)[i];
-        next_row += (count + LANES - 1) / LANES * LANES;
         if (ids[i] - born >= newborn)
             continue;
         bool blocked =
             meets_collider(c, state, tables, colliders + moment * c->colliders_per_moment, i);
-        for (uint k = 0; k < count; k++) {
-            const uint j = neighbors[k * (ENTRY_STRIDE / LANES)];
+        const struct row row = row_of_slot(c, work, list, rows, i);
+        for (uint k = 0; k < row.count; k++) {
+            const uint j = neighbor_in(row, k);
             const float room = BIRTH_CLEARANCE * (radii[i] + radii[j]);
             float squared = 0;
             UNROLLED
