@@ -26,6 +26,7 @@ names = [
   'mesh',
   'motion',
   'neighbors',
+  'packing',
   'pair',
   'piece_faces',
   'piece_fields',

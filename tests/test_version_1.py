@@ -96,3 +96,33 @@ def test_a_real_change_to_its_pieces_is_still_refused(tmp_path):
     changed = [PIECES.with_suffix(".yaml"), *overrides("pieces.0.grain_radius=0.1")]
     done = silt("run", *changed, "-o", tmp_path / "out", "--resume", "--device=reference", status=2)
     assert "pieces.0.grain_radius was" in done.stderr
+
+
+CLUMP = """\
+silt: 1
+time: {steps: 40, frame_every: 20}
+gravity: [0, 0, -9.81]
+materials: {mud: {preset: mud}}
+emitters: [{type: clump, material: mud, count: 30}]
+colliders: [{type: plane}]
+"""
+
+
+@pytest.mark.parametrize("kept", [["scene.yaml", "checkpoint.h5"], ["scene.yaml"]])
+def test_a_run_from_before_the_key_packing_resumes_with_its_own_grains(kept, tmp_path):
+    """Its time step and modulus followed from where its grains were packed."""
+    scene, old, new = tmp_path / "clump.yaml", tmp_path / "old", tmp_path / "new"
+    scene.write_text(CLUMP)
+    old.mkdir()
+    for name in kept:
+        shutil.copy(ROOT / "tests/version-1-clump" / name, old)
+    for steps in (30, 40):
+        settings = overrides(f"time.steps={steps}")
+        silt("run", scene, "-o", old, "--resume", "--device=reference", *settings)
+    silt("run", scene, "-o", new, "--device=reference", *overrides("packing=1"))
+    assert (old / "scene.yaml").read_text() == (new / "scene.yaml").read_text()
+    with h5py.File(old / "checkpoint.h5") as ours, h5py.File(new / "checkpoint.h5") as theirs:
+        path = "state/particles/position"
+        assert np.abs(ours[path][()] - theirs[path][()]).max() < 1e-9
+    other = silt("run", scene, "-o", old, "--resume", *overrides("packing=2"), status=2)
+    assert "packing was 1, and is now 2" in other.stderr

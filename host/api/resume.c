@@ -11,21 +11,14 @@
 #include "store/lock.h"
 
 // Even with no checkpoint, the frames of another scene must not be replaced.
-static silt_status start_over(silt_simulation *simulation, const char *folder, silt_error *error)
+static silt_status start_over(silt_simulation *simulation, const char *folder, const char *earlier,
+                              silt_error *error)
 {
-    struct text path = {0};
-    struct text scene = {0};
-    silt_status status = folder_check_owner(folder, error);
-    if (status == SILT_OK)
-        status = folder_join(&path, folder, SCENE_NAME, error);
-    if (status == SILT_OK && file_read_text(path.data, &scene, NULL) == SILT_OK) {
-        const struct precedent precedent = {folder, text_string(&scene),
-                                            strstr(text_string(&scene), INPUTS_MARK)};
-        status = sameness_check(&simulation->plan, &precedent, &simulation->bookmark.finer, error);
+    TRY(folder_check_owner(folder, error));
+    if (earlier) {
+        const struct precedent precedent = {folder, earlier, strstr(earlier, INPUTS_MARK)};
+        TRY(sameness_check(&simulation->plan, &precedent, &simulation->bookmark.finer, error));
     }
-    text_free(&path);
-    text_free(&scene);
-    TRY(status);
     TRY(simulation_open_backend(simulation, error));
     return events_apply(simulation, error);
 }
@@ -134,6 +127,16 @@ static silt_status open_checkpoint(const char *folder, struct checkpoint *checkp
     return status;
 }
 
+// NULL if the folder has none.
+static const char *read_scene(const char *folder, struct text *scene)
+{
+    struct text path = {0};
+    const bool found = folder_join(&path, folder, SCENE_NAME, NULL) == SILT_OK &&
+                       file_read_text(path.data, scene, NULL) == SILT_OK;
+    text_free(&path);
+    return found ? text_string(scene) : NULL;
+}
+
 silt_status simulation_resume(silt_simulation *simulation, const silt_scene *scene,
                               const char *folder, const silt_options *options, silt_error *error)
 {
@@ -141,11 +144,17 @@ silt_status simulation_resume(silt_simulation *simulation, const silt_scene *sce
     simulation->resumed_from = strdup(folder);
     silt_status status =
         simulation->resumed_from ? open_checkpoint(folder, &checkpoint, error) : FAIL_MEMORY(error);
-    if (status == SILT_OK)
+    struct text kept = {0};
+    const char *earlier =
+        checkpoint.path ? text_string(&checkpoint.scene) : read_scene(folder, &kept);
+    if (status == SILT_OK) {
+        simulation->plan.earlier_packing = earlier ? sameness_packing(earlier) : 0;
         status = simulation_compile(simulation, scene, options, error);
+    }
     if (status == SILT_OK)
         status = checkpoint.path ? take_up(simulation, scene, folder, &checkpoint, error)
-                                 : start_over(simulation, folder, error);
+                                 : start_over(simulation, folder, earlier, error);
+    text_free(&kept);
     checkpoint_close(&checkpoint);
     return status;
 }

@@ -180,9 +180,9 @@ static silt_status pack(struct clump *clump, silt_error *error)
         scale_field(particles, FIELD_POSITION, growth);
         for (size_t i = 0; i < particles->count; i++)
             clump->left_out[i] = false;
-        TRY(packing_relax(&clump->shape, &(struct space){0}, particles->count,
-                          particles->values[FIELD_RADIUS], particles->values[FIELD_POSITION],
-                          clump->left_out, error));
+        TRY(source_packer(clump->source)(
+            &clump->shape, &(struct space){0}, particles->count, particles->values[FIELD_RADIUS],
+            particles->values[FIELD_POSITION], clump->left_out, error));
         growth = 0;
         for (size_t i = 0; i < particles->count; i++)
             growth = clump->left_out[i] ? 1.03 : growth;

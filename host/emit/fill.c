@@ -5,7 +5,8 @@
 
 enum {
     SIZE_SAMPLES = 4096,
-    SHRINK_TRIES = 20
+    SHRINK_TRIES = 20,
+    FEW_GRAINS = 1000
 };
 
 silt_status fill_check_period(const struct source *source, int axis, double width,
@@ -93,8 +94,8 @@ static double radius_that_fills(const struct shape *shape, double count)
 }
 
 // A radius of NaN draws them from the attributes. Returns how many found no room in `missing`.
-static silt_status pack(const struct source *source, const struct shape *shape, double radius,
-                        bool *left_out, size_t *missing, silt_error *error)
+static silt_status pack(const struct source *source, packer *method, const struct shape *shape,
+                        double radius, bool *left_out, size_t *missing, silt_error *error)
 {
     const struct particles *particles = source->particles;
     for (size_t i = 0; i < particles->count; i++) {
@@ -106,9 +107,9 @@ static silt_status pack(const struct source *source, const struct shape *shape, 
     }
     packing_scatter(shape, random_purpose(source->stream, "position"), particles->count,
                     particles->values[FIELD_POSITION]);
-    TRY(packing_relax(shape, &source->emission->model->space, particles->count,
-                      particles->values[FIELD_RADIUS], particles->values[FIELD_POSITION], left_out,
-                      error));
+    TRY(method(shape, &source->emission->model->space, particles->count,
+               particles->values[FIELD_RADIUS], particles->values[FIELD_POSITION], left_out,
+               error));
     *missing = 0;
     for (size_t i = 0; i < particles->count; i++) {
         double normal[3];
@@ -132,12 +133,18 @@ static silt_status fill(const struct source *source, const struct shape *shape, 
 {
     const bool sized = given(emitter_largest_radius(source->emitter));
     double radius = sized ? NAN : radius_that_fills(shape, (double)source->particles->count);
+    packer *method = source_packer(source);
     size_t missing = 0;
-    TRY(pack(source, shape, radius, left_out, &missing, error));
+    TRY(pack(source, method, shape, radius, left_out, &missing, error));
     for (int tries = 0; !sized && missing && tries < SHRINK_TRIES; tries++) {
         radius *= 0.97;
-        TRY(pack(source, shape, radius, left_out, &missing, error));
+        TRY(pack(source, method, shape, radius, left_out, &missing, error));
     }
+    // Close to jamming, luck decides. A count that the first method fits is never refused, and that
+    // method is a little better at shapes that are a few grains across.
+    if (missing && method != packing_relax_first &&
+        (given(source->emitter->count) || source->particles->count <= FEW_GRAINS))
+        TRY(pack(source, packing_relax_first, shape, radius, left_out, &missing, error));
     if (missing && given(source->emitter->count))
         return reject_count(source, (double)(source->particles->count - missing), error);
     const size_t buried = overlap_with_colliders(source->emission->model, source->batch->at,

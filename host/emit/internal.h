@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "emit/emit.h"
+#include "geometry/packing.h"
 #include "scene/document.h"
 
 // One emitter at work.
@@ -22,6 +23,11 @@ static inline const struct material *source_material(const struct source *source
         return source->material;
     return (const struct material *)source->emission->scene->materials.items +
            (size_t)*particles_row(source->particles, FIELD_SPECIES, row);
+}
+
+static inline packer *source_packer(const struct source *source)
+{
+    return source->emission->scene->packing == 1 ? packing_relax_first : packing_relax;
 }
 
 // Each gives the rows their positions, and whatever else it knows of them.

@@ -16,6 +16,8 @@ void packing_scatter(const struct shape *shape, uint64_t stream, size_t count, d
 
 // Moves spheres from there until they are wholly inside the shape. Those that find no room are
 // marked in `left_out`; no two of the rest overlap.
-silt_status packing_relax(const struct shape *shape, const struct space *space, size_t count,
-                          const double *radius, double *position, bool *left_out,
-                          silt_error *error);
+typedef silt_status packer(const struct shape *shape, const struct space *space, size_t count,
+                           const double *radius, double *position, bool *left_out,
+                           silt_error *error);
+packer packing_relax;
+packer packing_relax_first; // the scene's `packing: 1`

@@ -72,6 +72,7 @@ void choices_keep(const silt_scene *scene, const struct precedent *precedent, st
         for (size_t k = 0; k < LENGTH(CHOSEN); k++)
             fill_in(settled.root, resolved, CHOSEN[k].names, CHOSEN[k].depth);
         other->room = plan->room;
+        other->earlier_packing = plan->earlier_packing;
         *kept = plan_compile(&settled, other, &ignored) == SILT_OK &&
                 sameness_check(other, precedent, &finer, NULL) == SILT_OK;
         plan_free(*kept ? plan : other);

@@ -334,6 +334,7 @@ struct description {
     const tree *node;
     double version;
     double seed;
+    double packing;
     struct time_block time;
     int integrator;
     int relax_overlaps;

@@ -95,6 +95,7 @@ static silt_status compile(const silt_scene *source, struct description *scene, 
     TRY(schema_read(&SCENE_BLOCK, source->root, source->folder, scene, error));
     if (!given(scene->time.steps) && !given(scene->time.duration))
         return REJECT(scene->time.node, error, "give 'duration' or 'steps'");
+    scene->packing = given_or(scene->packing, plan->earlier_packing ? plan->earlier_packing : 2);
     TRY(link_materials(scene, error));
     presets_begin(scene);
     TRY(setting_compile(scene, &plan->model, error));

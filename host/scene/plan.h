@@ -8,6 +8,7 @@
 struct plan {
     struct model model;
     struct room room;    // may be set before it is compiled
+    int earlier_packing; // likewise: that of the run that is being resumed, or 0
     struct shelf *shelf; // owns the model's arrays
 
     struct batch *batches; // in order of birth; the first is step 0, and may be empty

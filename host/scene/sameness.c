@@ -13,6 +13,9 @@
 static const char *const FREE_KEYS[] = {"time.duration",    "time.steps", "time.fps", "time.speed",
                                         "time.frame_every", "output",     NULL};
 
+// What a resolved scene that names no method was packed with.
+static const double FIRST_PACKING = 1;
+
 // A pipe cannot be read twice, and stands as an empty file.
 static void add_file(const char *key, const char *path, struct text *inputs)
 {
@@ -91,6 +94,7 @@ void sameness_sum_files(const tree *files, struct text *inputs)
 struct side {
     tree *root;
     double dt;
+    double packing;
 };
 
 static silt_status read_side(const char *text, const char *name, struct side *side,
@@ -103,6 +107,7 @@ static silt_status read_side(const char *text, const char *name, struct side *si
     silt_status status = schema_read(&SCENE_BLOCK, written, "", &description, error);
     if (status == SILT_OK) {
         side->dt = description.time.dt;
+        side->packing = description.packing = given_or(description.packing, FIRST_PACKING);
         schema_write(&SCENE_BLOCK, &description, &whole);
         status = whole.failed
                      ? FAIL_MEMORY(error)
@@ -268,4 +273,12 @@ silt_status sameness_check(const struct plan *plan, const struct precedent *prec
     tree_free(sides[0].root);
     tree_free(sides[1].root);
     return status;
+}
+
+int sameness_packing(const char *scene)
+{
+    struct side side = {0};
+    read_side(scene, "the run's scene", &side, NULL);
+    tree_free(side.root);
+    return (int)side.packing;
 }

@@ -20,3 +20,6 @@ struct precedent {
 // `finer` is how many of the plan's steps make one of the precedent's.
 silt_status sameness_check(const struct plan *plan, const struct precedent *precedent,
                            int64_t *finer, silt_error *error);
+
+// The `packing` of an earlier run's resolved scene, or 0 if that cannot be read.
+int sameness_packing(const char *scene);
