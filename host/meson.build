@@ -208,6 +208,7 @@ library_sources = files(
   'store/recorder.c',
   'store/seal.c',
   'store/series.c',
+  'store/sink.c',
   'store/snapshot.c',
   'store/summary.c',
   'store/table.c',

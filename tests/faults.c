@@ -105,6 +105,7 @@ WRAP(clEnqueueReadBuffer,
     (a, b, c, d, e, f, waits, before, event))
 WRAP(clCreateKernelsInProgram, (cl_program a, cl_uint b, cl_kernel *c, cl_uint *d), (a, b, c, d))
 WRAP_DISK(ssize_t, write, (int a, const void *b, size_t c), (a, b, c))
+WRAP_DISK(ssize_t, pwrite64, (int a, const void *b, size_t c, off_t d), (a, b, c, d))
 WRAP_DISK(int, fsync, (int a), (a))
 WRAP_DISK(int, rename, (const char *a, const char *b), (a, b))
 // clang-format on

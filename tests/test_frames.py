@@ -156,3 +156,29 @@ def test_the_same_bits_come_at_any_thread_count_and_frame_rate(name, tmp_path):
     )
     for field, expected in values(first).items():
         assert values(watched)[field].tobytes() == expected.tobytes()
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_a_frame_that_threads_share_has_every_row_in_its_place(killed, out, backend, tmp_path):
+    side = 52  # whose cube is over twice what a thread takes
+    scene = tmp_path / "block.yaml"
+    scene.write_text(f"""\
+silt: 1
+time: {{dt: 1, steps: 1}}
+domain: {{fit: lattice, periodic: [x, y, z]}}
+emitters: [{{type: lattice, cell: sc, cells: {[side] * 3}, radius: 0.5,
+            velocity: [7.25, -3.5, 0]}}]
+""")
+    life = overrides("emitters.0.life=[0.95, 2]") if killed else []
+    silt("run", scene, "-o", out, *backend, *life)
+    first, last = (values(out / f"frame_00000{number}.h5") for number in (0, 1))
+    assert np.array_equal(first["id"], np.arange(side**3))
+    assert len(np.unique(first["position"], axis=0)) == side**3
+    alive = np.isin(first["id"], last["id"])
+    lives = first["life"] if killed else np.full(side**3, 2)
+    assert alive[lives > 1].all() and not alive[lives < 0.9999].any()
+    assert np.array_equal(last["id"], first["id"][alive])
+    moved = first["position"][alive] + [7.25, -3.5, 0]
+    assert np.abs(last["position"] + side * last["image"] - moved).max() < 1e-4
+    assert np.array_equal(last["image"][:, :2], moved[:, :2] // side)
+    assert np.all(last["velocity"] == [7.25, -3.5, 0])

@@ -54,7 +54,7 @@ static silt_status read_bonds(struct backend *backend, struct bond_reading readi
 static silt_status read_fragments(struct backend *backend, double *values, silt_error *error)
 {
     int32_t *labels = NULL;
-    const silt_status status = state_label_fragments(backend, &labels, error);
+    const silt_status status = state_label_fragments(backend, &labels, NULL, NULL, error);
     for (size_t i = 0; i < backend->count && status == SILT_OK; i++)
         values[i] = labels[i];
     free(labels);

@@ -10,6 +10,10 @@
 
 #include "base/files.h"
 
+enum {
+    LARGE_FILE_BYTES = 4 << 20
+};
+
 static silt_status refuse(const struct draft *draft, silt_error *error)
 {
     return FAIL(error, SILT_WRITE_ERROR, "cannot write %s: %s", draft->path, strerror(errno));
@@ -62,6 +66,14 @@ static bool sync_folder(const char *path)
     return cause != EIO && cause != ENOSPC;
 }
 
+// Once a large file is on disk, its pages serve the next one. Otherwise a run's frames would push
+// all else out of the system's cache, and fresh pages are slow to come by in a virtual machine.
+static void release_pages(int descriptor)
+{
+    if (lseek(descriptor, 0, SEEK_END) > LARGE_FILE_BYTES)
+        posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
+}
+
 silt_status draft_finish(struct draft *draft, silt_status status, silt_error *error)
 {
     if (draft->file) {
@@ -69,6 +81,7 @@ silt_status draft_finish(struct draft *draft, silt_status status, silt_error *er
             status = draft_check(draft, draft->file, error);
         if (status == SILT_OK && fsync(fileno(draft->file)))
             status = refuse(draft, error);
+        release_pages(fileno(draft->file));
         if (fclose(draft->file) && status == SILT_OK)
             status = refuse(draft, error);
         if (status == SILT_OK &&

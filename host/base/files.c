@@ -103,11 +103,14 @@ silt_status file_read_text(const char *path, struct text *text, silt_error *erro
     return file_decode(path, text, error);
 }
 
-bool file_write_all(int descriptor, const void *bytes, size_t size)
+// A negative place is the descriptor's own.
+bool file_write_at(int descriptor, off_t place, const void *bytes, size_t size)
 {
     const char *next = bytes;
     while (size) {
-        const ssize_t written = write(descriptor, next, size);
+        const ssize_t written =
+            place < 0 ? write(descriptor, next, size)
+                      : pwrite(descriptor, next, size, place + (next - (const char *)bytes));
         if (written < 0 && errno == EINTR)
             continue;
         if (written < 0)
@@ -116,6 +119,11 @@ bool file_write_all(int descriptor, const void *bytes, size_t size)
         size -= (size_t)written;
     }
     return true;
+}
+
+bool file_write_all(int descriptor, const void *bytes, size_t size)
+{
+    return file_write_at(descriptor, -1, bytes, size);
 }
 
 bool file_is_same(const char *a, const char *b)

@@ -1,6 +1,8 @@
 // Whole-file reading and writing.
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/text.h"
 
 enum {
@@ -18,6 +20,8 @@ silt_status file_read_text(const char *path, struct text *text, silt_error *erro
 
 // Writes all of the bytes, or sets errno and returns false.
 bool file_write_all(int descriptor, const void *bytes, size_t size);
+// The same at a place, which leaves the descriptor's own where it is.
+bool file_write_at(int descriptor, off_t place, const void *bytes, size_t size);
 
 // Whether both paths lead to one file or folder.
 bool file_is_same(const char *a, const char *b);

@@ -34,7 +34,8 @@ struct backend_operations {
     silt_status (*advance)(struct backend *backend, int64_t steps, silt_error *error);
     // One round of erosion.
     silt_status (*erode)(struct backend *backend, silt_error *error);
-    // Copies out some rows of a field that the model stores.
+    // Copies out some rows of a field that the model stores. Once one read has succeeded, more
+    // cannot fail, and threads may make them at once, until another operation is called.
     silt_status (*read)(struct backend *backend, enum field field, size_t first, size_t count,
                         double *values, silt_error *error);
     // Visits each bond once, in order of its rows.

@@ -55,15 +55,21 @@ static int32_t find_root(int32_t *parents, int32_t row)
     return row;
 }
 
+struct joining {
+    int32_t *parents;
+    bond_visitor *visit;
+    void *context;
+};
+
 // A parent always comes before its child.
 static silt_status join_ends(const struct bond *bond, void *context, silt_error *error)
 {
-    (void)error;
-    int32_t *parents = context;
+    const struct joining *joining = context;
+    int32_t *parents = joining->parents;
     const int32_t a = find_root(parents, (int32_t)bond->rows[0]);
     const int32_t b = find_root(parents, (int32_t)bond->rows[1]);
     parents[a > b ? a : b] = a > b ? b : a;
-    return SILT_OK;
+    return joining->visit ? joining->visit(bond, joining->context, error) : SILT_OK;
 }
 
 // Where a row holds its own number it gets its id, and where it holds an earlier one, that one's.
@@ -81,14 +87,16 @@ static silt_status name_rows(struct backend *backend, int32_t *rows, silt_error 
     return SILT_OK;
 }
 
-silt_status state_label_fragments(struct backend *backend, int32_t **labels, silt_error *error)
+silt_status state_label_fragments(struct backend *backend, int32_t **labels, bond_visitor *visit,
+                                  void *context, silt_error *error)
 {
     *labels = allocate(backend->count, sizeof **labels);
     if (!*labels)
         return FAIL_MEMORY(error);
     for (size_t i = 0; i < backend->count; i++)
         (*labels)[i] = -1;
-    TRY(backend->operations->visit_bonds(backend, join_ends, *labels, error));
+    TRY(backend->operations->visit_bonds(backend, join_ends,
+                                         &(struct joining){*labels, visit, context}, error));
     return name_rows(backend, *labels, error);
 }
 

@@ -16,8 +16,10 @@ silt_status state_read_extras(struct backend *backend, struct extras *extras, si
 silt_status state_store_pieces(struct backend *backend, const struct model *model,
                                struct extras *extras, silt_error *error);
 
-// Allocates the `fragment` field. Free it even if this fails.
-silt_status state_label_fragments(struct backend *backend, int32_t **labels, silt_error *error);
+// Allocates the `fragment` field. Free it even if this fails. `visit`, unless it is NULL, is shown
+// each bond on the way.
+silt_status state_label_fragments(struct backend *backend, int32_t **labels, bond_visitor *visit,
+                                  void *context, silt_error *error);
 // Allocates the ids. Free them even if this fails.
 silt_status state_read_ids(struct backend *backend, int32_t **ids, silt_error *error);
 // Allocates each node's id, which is -1 if it is not there. Free them even if this fails.

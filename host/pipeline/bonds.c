@@ -140,9 +140,17 @@ static bool holds(const struct pipeline *pipeline, const union word *rows, size_
     return false;
 }
 
-// A row's bonds to later rows. Each grain decides for its own end, so the other is checked.
+static silt_status refuse_loose_end(const struct pipeline *pipeline, silt_error *error)
+{
+    return FAIL(error, SILT_DEVICE_ERROR,
+                "%s holds a bond at one end only, at step %lld; its arithmetic is not repeatable",
+                pipeline->info.name, (long long)pipeline->step);
+}
+
+// A row's bonds to later rows, in order. Each grain decides for its own end, so the later end is
+// looked for, and `ends` counts them all, which shows a later end that is alone.
 static silt_status collect(const struct pipeline *pipeline, const union word *rows, uint32_t row,
-                           struct bond *bonds, size_t *count, silt_error *error)
+                           struct bond *bonds, size_t *count, size_t *ends, silt_error *error)
 {
     const size_t slot = pipeline->view.slots[row];
     for (size_t k = 0; k < entries_of(pipeline, slot); k++) {
@@ -150,16 +158,19 @@ static silt_status collect(const struct pipeline *pipeline, const union word *ro
         const union word ratio = entry[block_of(pipeline)];
         if (entry->bits == slot)
             continue;
-        if (entry->bits >= pipeline->constants.paired_count ||
-            !holds(pipeline, rows, entry->bits, slot, ratio.bits))
-            return FAIL(
-                error, SILT_DEVICE_ERROR,
-                "%s holds a bond at one end only, at step %lld; its arithmetic is not repeatable",
-                pipeline->info.name, (long long)pipeline->step);
-        bonds[*count] = (struct bond){{row, view_row(pipeline, entry->bits)}, ratio.real};
-        *count += bonds[*count].rows[1] > row;
+        if (entry->bits >= pipeline->constants.paired_count)
+            return refuse_loose_end(pipeline, error);
+        ++*ends;
+        const uint32_t other = view_row(pipeline, entry->bits);
+        if (other <= row)
+            continue;
+        if (!holds(pipeline, rows, entry->bits, slot, ratio.bits))
+            return refuse_loose_end(pipeline, error);
+        size_t place = (*count)++;
+        for (; place > 0 && bonds[place - 1].rows[1] > other; place--)
+            bonds[place] = bonds[place - 1];
+        bonds[place] = (struct bond){{row, other}, ratio.real};
     }
-    qsort(bonds, *count, sizeof *bonds, compare_bonds);
     return SILT_OK;
 }
 
@@ -167,13 +178,16 @@ static silt_status visit_rows(const struct pipeline *pipeline, const union word 
                               struct bond *bonds, bond_visitor *visit, void *context,
                               silt_error *error)
 {
+    size_t ends = 0;
+    size_t total = 0;
     for (uint32_t row = 0; row < pipeline->backend.count; row++) {
         size_t count = 0;
-        TRY(collect(pipeline, rows, row, bonds, &count, error));
+        TRY(collect(pipeline, rows, row, bonds, &count, &ends, error));
+        total += count;
         for (size_t k = 0; k < count; k++)
             TRY(visit(&bonds[k], context, error));
     }
-    return SILT_OK;
+    return ends == 2 * total ? SILT_OK : refuse_loose_end(pipeline, error);
 }
 
 silt_status bonds_visit(struct backend *backend, bond_visitor *visit, void *context,

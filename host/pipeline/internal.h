@@ -121,7 +121,7 @@ union word {
 // The state while the host is reading it. Nothing may be launched until it is closed.
 struct view {
     union word *state; // NULL while it is closed
-    uint64_t *present; // a bit for each id
+    uint64_t *present; // a bit for each id; NULL if none has been removed
     uint32_t *ranks;   // the ids present before each word of those
     uint32_t *slots;   // for each row
 };

@@ -1,171 +1,162 @@
-// Converts rows to the types of a file, and writes them a buffer at a time.
+// Reads a frame's large arrays from a back end, and pours them into its file. Stepping waits for
+// this, so threads share the rows.
 #include "store/arrays.h"
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "base/files.h"
+#include "base/lanes.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "model/grain.h"
 #include "model/state.h"
+#include "store/sink.h"
 
 enum {
-    SINK_VALUES = 1 << 15,
+    PART_ROWS = 2 * SINK_VALUES, // which a thread takes at a time
     WIDEST_OUTPUT = 6,
     REST_RATIO_SINK = BOND_OUTPUTS
-};
-
-// One array on its way to the file.
-struct sink {
-    off_t place;
-    size_t value_bytes;
-    bool integer;
-    size_t count;
-    union {
-        float singles[SINK_VALUES];
-        double doubles[SINK_VALUES];
-        int32_t shorts[SINK_VALUES];
-        int64_t longs[SINK_VALUES];
-    };
 };
 
 struct writer {
     const struct model *model;
     struct backend *backend;
-    const struct draft *draft;
-    int cause; // the errno of the first write that failed
-    struct sink sinks[BOND_OUTPUTS + 1];
-    double rows[STATE_CHUNK * WIDEST_OUTPUT];
-    int32_t *labels;            // fragments or ids
-    struct particles particles; // what the bonds' strain and strength follow from
+    const struct array_places *places;
+    struct outlet outlet;
 };
 
-static void flush(struct writer *writer, struct sink *sink)
+// What a thread needs for its rows.
+struct part {
+    struct sink values;
+    struct sink images;
+    double rows[STATE_CHUNK * WIDEST_OUTPUT];
+    double copies[STATE_CHUNK * 3]; // of the periodic box
+};
+
+WIDE static void wrap_rows(const struct model *model, struct part *part, size_t count)
 {
-    const int descriptor = fileno(writer->draft->file);
-    const size_t size = sink->count * sink->value_bytes;
-    if (size && !writer->cause &&
-        (lseek(descriptor, sink->place, SEEK_SET) < 0 ||
-         !file_write_all(descriptor, sink->doubles, size)))
-        writer->cause = errno;
-    sink->place += (off_t)size;
-    sink->count = 0;
+    const struct space space = model->space;
+    const bool single = !model->output.double_precision;
+    for (int axis = 0; axis < 3; axis++)
+        for (size_t k = (size_t)axis; k < 3 * count; k += 3)
+            part->rows[k] =
+                space_wrap_for_output(&space, axis, part->rows[k], single, &part->copies[k]);
 }
 
-// Finishes the sink's last array.
-static void aim(struct writer *writer, struct sink *sink, off_t place, int value_bytes,
-                bool integer)
-{
-    flush(writer, sink);
-    sink->place = place;
-    sink->value_bytes = (size_t)value_bytes;
-    sink->integer = integer;
-}
-
-static inline void pour(struct writer *writer, struct sink *sink, double value)
-{
-    if (sink->integer && sink->value_bytes == 8)
-        sink->longs[sink->count] = (int64_t)value;
-    else if (sink->integer)
-        sink->shorts[sink->count] = (int32_t)fmin(fmax(value, INT32_MIN), INT32_MAX);
-    else if (sink->value_bytes == 8)
-        sink->doubles[sink->count] = value;
-    else
-        sink->singles[sink->count] = (float)value;
-    if (++sink->count == SINK_VALUES)
-        flush(writer, sink);
-}
-
-// Positions are wrapped, and which copy of the box each was in goes to the second sink.
-static silt_status write_field(struct writer *writer, enum field field, silt_error *error)
+static silt_status write_field(struct writer *writer, struct part *part, enum field field,
+                               size_t first, size_t end)
 {
     const struct model *model = writer->model;
     struct backend *backend = writer->backend;
     const bool wrapped = field == FIELD_POSITION && model_is_periodic(model);
-    for (size_t first = 0; first < backend->count; first += STATE_CHUNK) {
-        const size_t count =
-            backend->count - first < STATE_CHUNK ? backend->count - first : STATE_CHUNK;
-        TRY(backend->operations->read(backend, field, first, count, writer->rows, error));
-        for (size_t k = 0; k < count * (size_t)model->width[field]; k++) {
-            double value = writer->rows[k];
-            if (wrapped) {
-                double image = 0;
-                value = space_wrap_for_output(&model->space, (int)(k % 3), value,
-                                              !model->output.double_precision, &image);
-                pour(writer, &writer->sinks[1], image);
-            }
-            pour(writer, &writer->sinks[0], value);
+    const size_t width = (size_t)model->width[field];
+    const int bytes = frame_value_bytes(model, field);
+    sink_aim(&part->values, &writer->outlet,
+             writer->places->fields[field] + (off_t)(first * width) * bytes, bytes,
+             FIELDS[field].traits & TRAIT_INTEGER);
+    sink_aim(&part->images, &writer->outlet, writer->places->images + (off_t)first * 12, 4, true);
+    for (; first < end; first += STATE_CHUNK) {
+        const size_t count = end - first < STATE_CHUNK ? end - first : STATE_CHUNK;
+        TRY(backend->operations->read(backend, field, first, count, part->rows, NULL));
+        if (wrapped) {
+            wrap_rows(model, part, count);
+            sink_pour(&part->images, part->copies, 3 * count);
         }
+        sink_pour(&part->values, part->rows, count * width);
     }
+    sink_flush(&part->values);
+    sink_flush(&part->images);
     return SILT_OK;
 }
 
-static silt_status write_fragments(struct writer *writer, silt_error *error)
+static void write_part(void *context, size_t index)
 {
-    TRY(state_label_fragments(writer->backend, &writer->labels, error));
-    for (size_t i = 0; i < writer->backend->count; i++)
-        pour(writer, &writer->sinks[0], writer->labels[i]);
-    free(writer->labels);
-    writer->labels = NULL;
+    struct writer *writer = context;
+    const size_t first = index * PART_ROWS;
+    const size_t count = writer->backend->count;
+    const size_t end = count - first < PART_ROWS ? count : first + PART_ROWS;
+    struct part *part = malloc(sizeof *part);
+    if (!part)
+        writer->outlet.cause = ENOMEM;
+    for (int field = 0; part && field < FIELD_COUNT && !writer->outlet.cause; field++)
+        if (writer->places->fields[field] && field != FIELD_FRAGMENT &&
+            write_field(writer, part, field, first, end) != SILT_OK)
+            writer->outlet.cause = EIO;
+    free(part);
+}
+
+static silt_status write_fields(struct writer *writer, silt_error *error)
+{
+    struct backend *backend = writer->backend;
+    if (backend->count) // after which threads may read
+        TRY(backend->operations->read(backend, FIELD_ID, 0, 1, &(double){0}, error));
+    parallel_for(divide_up(backend->count, PART_ROWS), write_part, writer);
     return SILT_OK;
 }
+
+// The bonds, and the fragments that follow from them.
+struct bonding {
+    const struct model *model;
+    struct sink sinks[BOND_OUTPUTS + 1];
+    int32_t *ids;
+    int32_t *fragments;
+    struct particles particles; // what the bonds' strain and strength follow from
+};
 
 static silt_status write_bond(const struct bond *bond, void *context, silt_error *error)
 {
     (void)error;
-    struct writer *writer = context;
-    struct sink *sinks = writer->sinks;
-    for (int end = 0; end < 2; end++)
-        pour(writer, &sinks[BOND_PAIRS], writer->labels[bond->rows[end]]);
-    pour(writer, &sinks[REST_RATIO_SINK], bond->ratio);
+    struct bonding *bonding = context;
+    struct sink *sinks = bonding->sinks;
+    const double ends[2] = {bonding->ids[bond->rows[0]], bonding->ids[bond->rows[1]]};
+    sink_pour(&sinks[BOND_PAIRS], ends, 2);
+    sink_pour(&sinks[REST_RATIO_SINK], &bond->ratio, 1);
     if (sinks[BOND_STRAIN].place)
-        pour(writer, &sinks[BOND_STRAIN], bond_strain(writer->model, &writer->particles, bond));
+        sink_pour(&sinks[BOND_STRAIN],
+                  &(double){bond_strain(bonding->model, &bonding->particles, bond)}, 1);
     if (sinks[BOND_STRENGTH].place)
-        pour(writer, &sinks[BOND_STRENGTH], bond_strength(writer->model, &writer->particles, bond));
+        sink_pour(&sinks[BOND_STRENGTH],
+                  &(double){bond_strength(bonding->model, &bonding->particles, bond)}, 1);
     return SILT_OK;
 }
 
-static silt_status write_bonds(struct writer *writer, const off_t places[BOND_OUTPUTS],
-                               silt_error *error)
+static silt_status prepare_bonds(struct writer *writer, struct bonding *bonding, silt_error *error)
 {
-    const bool strain = places[BOND_STRAIN] > 0;
-    const bool strength = places[BOND_STRENGTH] > 0;
+    const struct array_places *places = writer->places;
+    const bool strain = places->bonds[BOND_STRAIN] > 0;
+    const bool strength = places->bonds[BOND_STRENGTH] > 0;
     const bool fields[FIELD_COUNT] = {[FIELD_POSITION] = strain,
                                       [FIELD_RADIUS] = strain,
                                       [FIELD_SPECIES] = strength,
                                       [FIELD_WATER] = strength,
                                       [FIELD_CELL] = strength};
-    for (int k = 0; k < BOND_OUTPUTS; k++)
-        aim(writer, &writer->sinks[k], places[k],
-            frame_value_bytes(writer->model, k == BOND_PAIRS ? FIELD_ID : FIELD_WATER),
-            k == BOND_PAIRS);
-    TRY(state_read(writer->backend, writer->model, fields, &writer->particles, error));
-    TRY(state_read_ids(writer->backend, &writer->labels, error));
-    return writer->backend->operations->visit_bonds(writer->backend, write_bond, writer, error);
+    for (int k = 0; k <= REST_RATIO_SINK; k++)
+        sink_aim(&bonding->sinks[k], &writer->outlet,
+                 k < BOND_OUTPUTS ? places->bonds[k] : places->rest_ratios,
+                 frame_value_bytes(writer->model, k == BOND_PAIRS ? FIELD_ID : FIELD_WATER),
+                 k == BOND_PAIRS);
+    TRY(state_read(writer->backend, writer->model, fields, &bonding->particles, error));
+    return state_read_ids(writer->backend, &bonding->ids, error);
 }
 
-static silt_status write_all(struct writer *writer, const struct array_places *places,
-                             silt_error *error)
+// One visit to the bonds serves both.
+static silt_status write_bonding(struct writer *writer, struct bonding *bonding, silt_error *error)
 {
-    aim(writer, &writer->sinks[1], places->images, 4, true);
-    for (int field = 0; field < FIELD_COUNT; field++) {
-        if (!places->fields[field])
-            continue;
-        aim(writer, &writer->sinks[0], places->fields[field],
-            frame_value_bytes(writer->model, field), FIELDS[field].traits & TRAIT_INTEGER);
-        TRY(field == FIELD_FRAGMENT ? write_fragments(writer, error)
-                                    : write_field(writer, field, error));
-    }
-    aim(writer, &writer->sinks[REST_RATIO_SINK], places->rest_ratios,
-        frame_value_bytes(writer->model, FIELD_WATER), false);
-    if (places->bonds[BOND_PAIRS])
-        TRY(write_bonds(writer, places->bonds, error));
-    for (size_t k = 0; k < LENGTH(writer->sinks); k++)
-        flush(writer, &writer->sinks[k]);
-    if (writer->cause)
-        return FAIL(error, SILT_WRITE_ERROR, "cannot write %s: %s", writer->draft->path,
-                    strerror(writer->cause));
+    struct backend *backend = writer->backend;
+    const off_t fragments = writer->places->fields[FIELD_FRAGMENT];
+    bond_visitor *visit = writer->places->bonds[BOND_PAIRS] ? write_bond : NULL;
+    bonding->model = writer->model;
+    if (visit)
+        TRY(prepare_bonds(writer, bonding, error));
+    TRY(fragments ? state_label_fragments(backend, &bonding->fragments, visit, bonding, error)
+                  : backend->operations->visit_bonds(backend, visit, bonding, error));
+    for (size_t k = 0; k < LENGTH(bonding->sinks); k++)
+        sink_flush(&bonding->sinks[k]);
+    sink_aim(bonding->sinks, &writer->outlet, fragments,
+             frame_value_bytes(writer->model, FIELD_FRAGMENT), true);
+    for (size_t i = 0; i < backend->count && fragments; i++)
+        sink_pour(bonding->sinks, &(double){bonding->fragments[i]}, 1);
+    sink_flush(bonding->sinks);
     return SILT_OK;
 }
 
@@ -173,15 +164,21 @@ silt_status arrays_write(const struct model *model, struct backend *backend,
                          const struct array_places *places, const struct draft *draft,
                          silt_error *error)
 {
-    struct writer *writer = allocate(1, sizeof *writer);
-    if (!writer)
-        return FAIL_MEMORY(error);
-    writer->model = model;
-    writer->backend = backend;
-    writer->draft = draft;
-    const silt_status status = write_all(writer, places, error);
-    particles_free(&writer->particles);
-    free(writer->labels);
-    free(writer);
-    return status;
+    struct writer writer = {model, backend, places, {fileno(draft->file)}};
+    TRY(write_fields(&writer, error));
+    if (places->fields[FIELD_FRAGMENT] || places->bonds[BOND_PAIRS]) {
+        struct bonding *bonding = allocate(1, sizeof *bonding);
+        if (!bonding)
+            return FAIL_MEMORY(error);
+        const silt_status status = write_bonding(&writer, bonding, error);
+        particles_free(&bonding->particles);
+        free(bonding->ids);
+        free(bonding->fragments);
+        free(bonding);
+        TRY(status);
+    }
+    if (writer.outlet.cause)
+        return FAIL(error, SILT_WRITE_ERROR, "cannot write %s: %s", draft->path,
+                    strerror(writer.outlet.cause));
+    return SILT_OK;
 }

@@ -49,9 +49,7 @@ void ledger_free(struct ledger *ledger)
 
 static void put(struct writer *writer, off_t *place, const void *bytes, size_t size)
 {
-    if (size && !writer->cause &&
-        (lseek(writer->descriptor, *place, SEEK_SET) < 0 ||
-         !file_write_all(writer->descriptor, bytes, size)))
+    if (size && !writer->cause && !file_write_at(writer->descriptor, *place, bytes, size))
         writer->cause = errno;
     *place += (off_t)size;
 }
