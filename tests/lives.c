@@ -316,6 +316,25 @@ static void a_steady_stream_reuses_its_slots(void **state)
     silt_simulation_free(simulation);
 }
 
+// Free particles that turn over so fast that their births are admitted a few steps at a time, and
+// grains with neighbours.
+static void a_steady_stream_seldom_waits_for_the_host(void **state)
+{
+    static const char *const scenes[] = {
+        "emitters: [{type: sphere, diameter: 1, radius: 0.1, rate: 300000, life: [0.02, 0.04]}]",
+        "materials: {a: {epsilon: 0.001}}\nemitters: [{type: sphere, diameter: 9, radius: 0.05, "
+        "mass: 1, rate: 300, life: 0.5, velocity: [0, 0, 0.1]}]"};
+    for (size_t k = 0; k < LENGTH(scenes); k++) {
+        silt_simulation *simulation = start(*state, "time: {dt: 0.01, steps: 1}\n%s", scenes[k]);
+        step(simulation, 200);
+        const double waits = statistic(simulation, "waits");
+        step(simulation, 400);
+        assert_in_range(statistic(simulation, "waits") - waits, 1, 400 / 20);
+        assert_close(observable(simulation, "particle_count"), k ? 150 : 9000, 0.2);
+        silt_simulation_free(simulation);
+    }
+}
+
 static void bad_streams_are_refused_or_warned_of(void **state)
 {
     (void)state;
@@ -348,6 +367,7 @@ int main(void)
         ON_BOTH_FAMILIES(poured_mud_follows_the_reference),
         ON_EVERY_BACKEND(how_steps_are_divided_changes_no_bit),
         ON_BOTH_FAMILIES(a_steady_stream_reuses_its_slots),
+        ON_BOTH_FAMILIES(a_steady_stream_seldom_waits_for_the_host),
         cmocka_unit_test(bad_streams_are_refused_or_warned_of),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

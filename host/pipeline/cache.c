@@ -11,7 +11,6 @@ static const enum {
     [BUFFER_CONSTANTS] = REMADE, [BUFFER_CONTROL] = REMADE, [BUFFER_PARTIALS] = SCRATCH,
     [BUFFER_COLLIDERS] = REMADE, [BUFFER_RATES] = REMADE,   [BUFFER_TABLES] = REMADE,
     [BUFFER_PATHS] = REMADE,     [BUFFER_KIT] = REMADE,     [BUFFER_CUES] = REMADE,
-    [BUFFER_BIRTHS] = SCRATCH,
 };
 
 // Each member of struct pipeline that lasts from one step to the next, and bears on the result.
@@ -50,7 +49,7 @@ static void forget_queueing(struct control *control)
     control->first_moment = control->step;
     control->evaluating = control->closing = control->opening = control->bonding =
         control->locating = 0;
-    control->watch.queued = 0;
+    control->watch.queued = control->births.granted = 0;
 }
 
 silt_status cache_pipeline(struct backend *backend, struct cache *cache, silt_error *error)

@@ -89,7 +89,10 @@ enum kernel_name {
     KERNEL_ADVANCE,
     KERNEL_PLACE_GRAINS,
     KERNEL_REAP,
-    KERNEL_MARK_VACANCIES,
+    KERNEL_MARK_VACANCIES, // and an admission is these, down to KERNEL_ADMIT
+    KERNEL_SUM_VACANCIES,
+    KERNEL_SCAN_VACANCIES,
+    KERNEL_GRANT_BIRTHS,
     KERNEL_ADMIT,
     KERNEL_ERODE,
     KERNEL_PAIR_STRESSES,
@@ -100,8 +103,7 @@ enum kernel_name {
 };
 
 enum {
-    TABULATED_STEPS = 256,
-    ADMITTED_STEPS = 32 // whose births take their slots at once
+    TABULATED_STEPS = 256
 };
 
 // The scene's size of each device unit. They are powers of two, so converting rounds nothing.
@@ -208,8 +210,12 @@ silt_status cues_prepare(struct pipeline *pipeline, silt_error *error);
 silt_status cues_upload(struct pipeline *pipeline, int64_t steps, silt_error *error);
 
 // births.c
-// Puts the births of the next few steps in vacant slots, once the device is waiting for them.
-silt_status births_admit(struct pipeline *pipeline, silt_error *error);
+size_t births_buffer_bytes(const struct pipeline *pipeline);
+// Once the device is waiting for births, gives it what it lacks: more slots, or the next plan.
+silt_status births_provide(struct pipeline *pipeline, silt_error *error);
+// Queues an admission before a batch's pass, if one may be due there. `next` starts at 0.
+silt_status births_queue(struct pipeline *pipeline, int pass, bool rebuilding, int *next,
+                         silt_error *error);
 
 // slots.c
 // Adds vacant slots to the end of each level, and for the last number, of the unpaired ones.

@@ -35,7 +35,8 @@ enum launch_shape {
     EACH_ROW,
     REDUCE_SLOTS,
     REDUCE_BUCKETS,
-    SCAN
+    SCAN,
+    SCAN_SLOT_WORDS
 };
 
 static const struct {
@@ -86,6 +87,9 @@ static const struct {
     [KERNEL_PLACE_GRAINS] = {"place_grains", "pieces", PROGRAM_PIECES, EACH_PAIRED},
     [KERNEL_REAP] = {"reap", "lives", PROGRAM_LIVES, EACH_SLOT},
     [KERNEL_MARK_VACANCIES] = {"mark_vacancies", "lives", PROGRAM_LIVES, EACH_SLOT},
+    [KERNEL_SUM_VACANCIES] = {"sum_vacancies", "lives", PROGRAM_LIVES, SCAN_SLOT_WORDS},
+    [KERNEL_SCAN_VACANCIES] = {"scan_vacancies", "lives", PROGRAM_LIVES, SCAN_SLOT_WORDS},
+    [KERNEL_GRANT_BIRTHS] = {"grant_births", "lives", PROGRAM_LIVES, SINGLE},
     [KERNEL_ADMIT] = {"admit", "lives", PROGRAM_LIVES, EACH_SLOT},
     [KERNEL_ERODE] = {"erode", "bonds", PROGRAM_BONDS, EACH_PAIRED},
     [KERNEL_PAIR_STRESSES] = {"pair_stresses", "observe", PROGRAM_PAIR, EACH_ROW},
@@ -251,6 +255,13 @@ static size_t items_for_loop(const struct pipeline *pipeline, size_t count, size
     return count < most_on_gpu ? count : most_on_gpu;
 }
 
+static size_t scan_parts(const struct pipeline *pipeline, size_t count)
+{
+    const size_t parts = count / LEAST_SCAN_PART + 1;
+    const size_t most = pipeline->cpu_family ? CPU_SCAN_PARTS : SCAN_PARTS;
+    return parts < most ? parts : most;
+}
+
 size_t kernels_items(const struct pipeline *pipeline, enum kernel_name name)
 {
     const struct constants *constants = &pipeline->constants;
@@ -276,11 +287,10 @@ size_t kernels_items(const struct pipeline *pipeline, enum kernel_name name)
                                   ? constants->paired_count
                                   : (size_t)constants->bucket_count + 1,
                               GPU_MOST_ITEMS);
-    case SCAN: {
-        const size_t parts = constants->bucket_count / LEAST_SCAN_PART + 1;
-        const size_t most = pipeline->cpu_family ? CPU_SCAN_PARTS : SCAN_PARTS;
-        return group * (parts < most ? parts : most);
-    }
+    case SCAN:
+        return group * scan_parts(pipeline, constants->bucket_count);
+    case SCAN_SLOT_WORDS:
+        return group * scan_parts(pipeline, constants->count / SLOTS_A_WORD);
     default:
         return 1;
     }

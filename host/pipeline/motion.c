@@ -15,14 +15,17 @@ static silt_status queue_batch(struct pipeline *pipeline, silt_error *error)
     const bool paired = pipeline->constants.paired_count > 0;
     const double interval = pipeline->steps_per_rebuild;
     const int spacing = (int)ceil(fmin(2.7 * sqrt(interval), 1.2 * interval));
-    const uint32_t before_births = pipeline->constants.kit.transient
-                                       ? control->admit_at - control->step - control->mid_step
-                                       : UINT32_MAX;
+    const uint32_t before_births =
+        pipeline->constants.kit.transient
+            ? control->admit_at + control->births.planned - control->step - control->mid_step
+            : UINT32_MAX;
     const double steps = fmin(fmin(control->steps_left, before_births), BATCH_STEPS);
     const int passes = 1 + (int)(steps + (paired ? steps * (spacing - 1) / (2 * interval) : 0));
-    for (int pass = 0; pass < passes; pass++) {
+    for (int pass = 0, admission = 0; pass < passes; pass++) {
         // The first pass of a call only opens a step, so the second is the first to need a list.
-        if (pass % spacing == (control->forces_due ? 0 : 1 % spacing))
+        const bool rebuilding = pass % spacing == (control->forces_due ? 0 : 1 % spacing);
+        TRY(births_queue(pipeline, pass, rebuilding, &admission, error));
+        if (rebuilding)
             TRY(kernels_launch(pipeline, KERNEL_MEASURE_BOUNDS, KERNEL_LIST_NEIGHBORS, error));
         TRY(watch_queue(pipeline, error));
         TRY(kernels_launch(pipeline, KERNEL_BEGIN_PASS, KERNEL_REAP, error));
@@ -78,7 +81,7 @@ static silt_status run_to_rest(struct pipeline *pipeline, int64_t *steps, silt_e
     TRY(send_control(pipeline, error));
     while (control->forces_due || control->steps_left || control->bonds_needed) {
         if (control->admitting && !control->bonds_needed) {
-            TRY(births_admit(pipeline, error));
+            TRY(births_provide(pipeline, error));
             TRY(send_control(pipeline, error));
         }
         TRY(queue_batch(pipeline, error));
@@ -104,14 +107,10 @@ static silt_status evaluate_afresh(struct pipeline *pipeline, silt_error *error)
 silt_status motion_bind(struct pipeline *pipeline, silt_error *error)
 {
     const size_t totals = kernels_items(pipeline, KERNEL_SUM_TOTALS) * 2 * TOTAL_COUNT;
-    const size_t streams = pipeline->model->toolkit.stream_count;
-    const size_t births = sizeof(struct admission) +
-                          ADMITTED_STEPS * streams * sizeof(struct birth_run) +
-                          8 * divide_up(pipeline->constants.count, SLOTS_A_WORD);
     TRY(buffer_create(pipeline->device, &pipeline->buffers[BUFFER_PARTIALS],
                       4 * (totals + SCAN_PARTS), "the partial sums", error));
-    TRY(buffer_create(pipeline->device, &pipeline->buffers[BUFFER_BIRTHS], streams ? births : 0,
-                      "the births", error));
+    TRY(buffer_create(pipeline->device, &pipeline->buffers[BUFFER_BIRTHS],
+                      births_buffer_bytes(pipeline), "the births", error));
     TRY(kit_clear_nodes(pipeline, error));
     return kernels_bind(pipeline, error);
 }

@@ -3,7 +3,7 @@
 //   kit     constant: noise waves, attractors' sources, links, and each stream's pool of rows
 //   cues    a row for each coming step: all that is keyframed, and every field as it then is
 //   nodes   a record for each particle that a link or an attractor names
-//   births  what the host and the device tell each other to fill vacant slots
+//   births  the coming births, and the vacant slots that they take
 #pragma once
 
 #include "common/layout.h"
@@ -98,7 +98,8 @@ enum node_word {
 };
 
 enum {
-    SLOTS_A_WORD = 32
+    SLOTS_A_WORD = 32,
+    PLANNED_STEPS = 128 // whose births the host describes at once
 };
 
 // The births of one stream within one step. They take vacant slots by rank, in order of slot.
@@ -121,9 +122,25 @@ struct birth_run {
     uint32_t padding;
 };
 
-// The births buffer: this, the runs, and then for each SLOTS_A_WORD slots a mask of the vacant ones
-// and the rank of its first. Before that, the device puts the masks alone there.
-struct admission {
+// Some steps whose births take their slots at once.
+struct birth_window {
+    uint32_t steps;
+    uint32_t first_run;
     uint32_t run_count;
-    uint32_t padding;
+    uint32_t before[MOST_LEVELS + 2]; // the births in the levels before each, and in all
 };
+
+// The births buffer: this, the runs, a mask of the vacant ones for each SLOTS_A_WORD slots, a zero,
+// and for each mask the vacant slots up to its end.
+struct admission {
+    struct birth_window windows[PLANNED_STEPS]; // by the low bits of their first steps
+    uint32_t run_count;
+    uint32_t window;                 // the last that was granted
+    uint32_t ranks[MOST_LEVELS + 2]; // the vacant slots before each level, as they then were
+};
+
+// The unpaired slots count as the level MOST_LEVELS.
+#define FIRST_SLOT_OF(constants, level)                                                            \
+    ((level) < (constants)->level_count ? (constants)->levels[level].first_slot                    \
+     : (level) <= MOST_LEVELS           ? (constants)->paired_count                                \
+                                        : (constants)->count)

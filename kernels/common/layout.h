@@ -278,6 +278,15 @@ struct watch {
     uint32_t fliers[WATCHED_FLIERS];
 };
 
+// How far the births buffer reaches, and what the device has made of it.
+struct birth_plan {
+    uint32_t planned;                 // steps, from `admit_at` on
+    uint32_t most_waiting;            // the births of one window, unless it is a single step
+    uint32_t granted;                 // the last window that was tried has found room
+    uint32_t crowded;                 // or it needs more slots from the host
+    int32_t missing[MOST_LEVELS + 1]; // negative where there are some to spare
+};
+
 // What the device decides for itself, so that the host can queue many steps without waiting. No
 // kernel both reads and writes a member, except those that run as a single work-item.
 struct control {
@@ -303,7 +312,7 @@ struct control {
     uint32_t bonds_needed;            // likewise; the rest of the pass is then called off
 
     uint32_t born;      // a slot holds a particle if its id is below this; a vacant one's is ABSENT
-    uint32_t admit_at;  // the step whose births the host must put in slots before it is evaluated
+    uint32_t admit_at;  // the step whose births must be put in slots before it is evaluated
     uint32_t admitting; // that evaluation is next, so passes and rebuilds wait
     uint32_t moved;     // particles have changed slots since the last evaluation
     uint32_t locating;  // so the present pass finds the nodes again
@@ -317,4 +326,5 @@ struct control {
     float margin; // covers the rounding to those quanta
     struct grid grids[MOST_LEVELS];
     struct watch watch;
+    struct birth_plan births;
 };

@@ -1,99 +1,10 @@
 // Births and deaths. A stream's particles take vacant slots some steps ahead, and wait there hidden
 // and still until their time. A death leaves its slot vacant. One build serves every scene.
-#include "common/hash.h"
 #include "motion/expiry.h"
-#include "motion/turning.h"
 #include "neighbors/rows.h"
+#include "toolkit/admission.h"
 #include "toolkit/reach.h"
 #include "toolkit/scalar.h"
-
-INLINE uint slot_words(constant struct constants *c)
-{
-    return (c->count + SLOTS_A_WORD - 1) / SLOTS_A_WORD;
-}
-
-KERNEL(mark_vacancies)
-{
-    FOR_EACH (word, slot_words(c)) {
-        uint vacant = 0;
-        for (uint k = 0; k < SLOTS_A_WORD; k++) {
-            const uint i = word * SLOTS_A_WORD + k;
-            vacant |= (uint)((i < c->count) & (FIELD(FIELD_ID, 0)[i] == ABSENT)) << k;
-        }
-        births[word] = vacant;
-    }
-}
-
-INLINE float birth_random(uint draw, uint part)
-{
-    return (float)(int)BIRTH_BITS(draw, part) * 0x1p-24f;
-}
-
-// Uniform in the unit ball: the greatest of three draws has the distribution of its radii.
-INLINE void point_in_ball(uint draw, float point[3])
-{
-    float radius = 0;
-    UNROLLED
-    for (uint part = 0; part < 3; part++)
-        radius = birth_random(draw, part) > radius ? birth_random(draw, part) : radius;
-    const float z = 2 * birth_random(draw, 3) - 1;
-    const float turns = birth_random(draw, 4);
-    const float level = radius * sqrt(1 - z * z);
-    point[0] = level * first_lane(sine_of_turns((real)(turns + 0.25f)));
-    point[1] = level * first_lane(sine_of_turns((real)turns));
-    point[2] = radius * z;
-}
-
-INLINE void give_birth(constant struct constants *c, global uint *state, global const uint *kit,
-                       global const struct birth_run *run, uint number, uint i)
-{
-    global const uint *row =
-        kit + run->pool + (size_t)((run->first_row + number) % run->pool_rows) * c->sorted_planes;
-    for (uint plane = 0; plane < c->sorted_planes; plane++)
-        PLANE(state, plane)[i] = row[plane];
-    const float later = (float)number * run->spacing;
-    FIELD(FIELD_ID, 0)[i] = run->first_id + number;
-    FLOAT_FIELD(FIELD_AGE, 0)[i] = -(run->delay + later);
-    FIELD(FIELD_AGE, 1)[i] = run->step;
-    float spread[3];
-    point_in_ball(run->first_draw + number, spread);
-    UNROLLED
-    for (int axis = 0; axis < 3; axis++) {
-        const float along = later * run->source_velocity[axis];
-        const ulong place = (ulong)(coordinate_of(c, state, i, axis) +
-                                    joined(run->place.offset[axis], (uint)run->place.tile[axis]) +
-                                    (long)(along * (c->tiles_per_length[axis] * 0x1p32f)));
-        FIELD(FIELD_POSITION, axis)[i] = (uint)place;
-        FIELD(FIELD_POSITION, TILE_PLANES + axis)[i] = (uint)(place >> 32);
-        FLOAT_FIELD(FIELD_VELOCITY, axis)
-        [i] += run->spread * spread[axis] + run->inherited * run->source_velocity[axis];
-        if (USES(FIELD_REST))
-            FLOAT_FIELD(FIELD_REST, axis)[i] += run->rest[axis] + along;
-    }
-}
-
-KERNEL(admit)
-{
-    const uint run_count = ((global const struct admission *)births)->run_count;
-    global const struct birth_run *runs =
-        (global const struct birth_run *)((global const struct admission *)births + 1);
-    global const uint *words = (global const uint *)(runs + run_count);
-    FOR_EACH (i, c->count) {
-        const uint vacant = words[i / SLOTS_A_WORD * 2];
-        if (!(vacant >> i % SLOTS_A_WORD & 1))
-            continue;
-        const uint rank =
-            words[i / SLOTS_A_WORD * 2 + 1] + popcount(vacant & ((1U << i % SLOTS_A_WORD) - 1));
-        uint low = 0;
-        for (uint high = run_count; high - low > 1;) {
-            const uint middle = (low + high) / 2;
-            high = runs[middle].first_rank <= rank ? high : middle;
-            low = runs[middle].first_rank <= rank ? middle : low;
-        }
-        if (rank - runs[low].first_rank < runs[low].count)
-            give_birth(c, state, kit, &runs[low], rank - runs[low].first_rank, i);
-    }
-}
 
 INLINE bool meets_collider(constant struct constants *c, global uint *state,
                            global const float *tables, global const struct device_collider *solids,
