@@ -1,0 +1,1 @@
+"""How the costs of a whole `silt run` grow with its size: see bench/scale."""
