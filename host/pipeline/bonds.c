@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/random.h"
 #include "pipeline/internal.h"
 
 static size_t block_of(const struct pipeline *pipeline)
@@ -130,16 +131,6 @@ static uint32_t entries_of(const struct pipeline *pipeline, size_t slot)
     return pipeline->view.state[(size_t)constants->entries_plane * constants->stride + slot].bits;
 }
 
-static bool holds(const struct pipeline *pipeline, const union word *rows, size_t slot,
-                  size_t partner, uint32_t ratio)
-{
-    const union word *entry = rows + word_of(pipeline, slot, 0);
-    for (uint32_t k = entries_of(pipeline, slot); k > 0; k--, entry += 2 * block_of(pipeline))
-        if (entry->bits == partner)
-            return entry[block_of(pipeline)].bits == ratio;
-    return false;
-}
-
 static silt_status refuse_loose_end(const struct pipeline *pipeline, silt_error *error)
 {
     return FAIL(error, SILT_DEVICE_ERROR,
@@ -147,47 +138,54 @@ static silt_status refuse_loose_end(const struct pipeline *pipeline, silt_error 
                 pipeline->info.name, (long long)pipeline->step);
 }
 
-// A row's bonds to later rows, in order. Each grain decides for its own end, so the later end is
-// looked for, and `ends` counts them all, which shows a later end that is alone.
-static silt_status collect(const struct pipeline *pipeline, const union word *rows, uint32_t row,
-                           struct bond *bonds, size_t *count, size_t *ends, silt_error *error)
+// Finds a row's bonds to later rows, with few branches, since which are later is as good as random.
+// Each grain decides for its own end, so each end adds a hash of its bond to `balance`, or takes it
+// away. False if a partner is no grain.
+static bool collect(const struct pipeline *pipeline, const union word *rows, uint32_t row,
+                    struct bond *bonds, size_t *count, uint64_t *balance)
 {
     const size_t slot = pipeline->view.slots[row];
-    for (size_t k = 0; k < entries_of(pipeline, slot); k++) {
-        const union word *entry = rows + word_of(pipeline, slot, k);
-        const union word ratio = entry[block_of(pipeline)];
-        if (entry->bits == slot)
-            continue;
+    const size_t block = block_of(pipeline);
+    const union word *entry = rows + word_of(pipeline, slot, 0);
+    size_t found = 0;
+    uint64_t sum = 0;
+    for (uint32_t k = entries_of(pipeline, slot); k > 0; k--, entry += 2 * block) {
         if (entry->bits >= pipeline->constants.paired_count)
-            return refuse_loose_end(pipeline, error);
-        ++*ends;
-        const uint32_t other = view_row(pipeline, entry->bits);
-        if (other <= row)
-            continue;
-        if (!holds(pipeline, rows, entry->bits, slot, ratio.bits))
-            return refuse_loose_end(pipeline, error);
-        size_t place = (*count)++;
-        for (; place > 0 && bonds[place - 1].rows[1] > other; place--)
-            bonds[place] = bonds[place - 1];
-        bonds[place] = (struct bond){{row, other}, ratio.real};
+            return false;
+        const uint32_t other = view_row(pipeline, entry->bits); // its own, for a broken bond
+        const uint64_t hash =
+            random_mix(random_mix((uint64_t)(row ^ other) << 32 | (row < other ? row : other)) +
+                       entry[block].bits);
+        sum += hash * (uint64_t)((other > row) - (other < row));
+        bonds[found] = (struct bond){{row, other}, entry[block].real};
+        found += other > row;
     }
-    return SILT_OK;
+    *count = found;
+    *balance += sum;
+    return true;
 }
 
+// `bonds` has room for a row twice over.
 static silt_status visit_rows(const struct pipeline *pipeline, const union word *rows,
                               struct bond *bonds, bond_visitor *visit, void *context,
                               silt_error *error)
 {
-    size_t ends = 0;
-    size_t total = 0;
+    struct bond *sorted = bonds + pipeline->constants.bond_room;
+    uint64_t balance = 0;
     for (uint32_t row = 0; row < pipeline->backend.count; row++) {
         size_t count = 0;
-        TRY(collect(pipeline, rows, row, bonds, &count, &ends, error));
-        total += count;
+        if (!collect(pipeline, rows, row, bonds, &count, &balance))
+            return refuse_loose_end(pipeline, error);
+        for (size_t k = 0; k < count; k++) {
+            size_t rank = 0;
+            for (size_t j = 0; j < count; j++)
+                rank += bonds[j].rows[1] < (uint64_t)bonds[k].rows[1] + (j < k);
+            sorted[rank] = bonds[k];
+        }
         for (size_t k = 0; k < count; k++)
-            TRY(visit(&bonds[k], context, error));
+            TRY(visit(&sorted[k], context, error));
     }
-    return ends == 2 * total ? SILT_OK : refuse_loose_end(pipeline, error);
+    return balance ? refuse_loose_end(pipeline, error) : SILT_OK;
 }
 
 silt_status bonds_visit(struct backend *backend, bond_visitor *visit, void *context,
@@ -200,7 +198,7 @@ silt_status bonds_visit(struct backend *backend, bond_visitor *visit, void *cont
     union word *rows = NULL;
     TRY(view_open(pipeline, error));
     TRY(buffer_map(pipeline->device, buffer, (void **)&rows, error));
-    struct bond *bonds = allocate(pipeline->constants.bond_room, sizeof *bonds);
+    struct bond *bonds = allocate(2 * (size_t)pipeline->constants.bond_room, sizeof *bonds);
     const silt_status status =
         bonds ? visit_rows(pipeline, rows, bonds, visit, context, error) : FAIL_MEMORY(error);
     free(bonds);

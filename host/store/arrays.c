@@ -98,25 +98,37 @@ static silt_status write_fields(struct writer *writer, silt_error *error)
 struct bonding {
     const struct model *model;
     struct sink sinks[BOND_OUTPUTS + 1];
+    double values[BOND_OUTPUTS + 1][STATE_CHUNK]; // on their way there
+    size_t held;
     int32_t *ids;
     int32_t *fragments;
     struct particles particles; // what the bonds' strain and strength follow from
 };
 
+static void pour_bonds(struct bonding *bonding)
+{
+    for (int k = 0; k <= REST_RATIO_SINK; k++)
+        if (bonding->sinks[k].place)
+            sink_pour(&bonding->sinks[k], bonding->values[k],
+                      bonding->held * (k == BOND_PAIRS ? 2 : 1));
+    bonding->held = 0;
+}
+
 static silt_status write_bond(const struct bond *bond, void *context, silt_error *error)
 {
     (void)error;
     struct bonding *bonding = context;
-    struct sink *sinks = bonding->sinks;
-    const double ends[2] = {bonding->ids[bond->rows[0]], bonding->ids[bond->rows[1]]};
-    sink_pour(&sinks[BOND_PAIRS], ends, 2);
-    sink_pour(&sinks[REST_RATIO_SINK], &bond->ratio, 1);
-    if (sinks[BOND_STRAIN].place)
-        sink_pour(&sinks[BOND_STRAIN],
-                  &(double){bond_strain(bonding->model, &bonding->particles, bond)}, 1);
-    if (sinks[BOND_STRENGTH].place)
-        sink_pour(&sinks[BOND_STRENGTH],
-                  &(double){bond_strength(bonding->model, &bonding->particles, bond)}, 1);
+    const size_t k = bonding->held++;
+    for (size_t end = 0; end < 2; end++)
+        bonding->values[BOND_PAIRS][2 * k + end] = bonding->ids[bond->rows[end]];
+    bonding->values[REST_RATIO_SINK][k] = bond->ratio;
+    if (bonding->sinks[BOND_STRAIN].place)
+        bonding->values[BOND_STRAIN][k] = bond_strain(bonding->model, &bonding->particles, bond);
+    if (bonding->sinks[BOND_STRENGTH].place)
+        bonding->values[BOND_STRENGTH][k] =
+            bond_strength(bonding->model, &bonding->particles, bond);
+    if (2 * bonding->held == STATE_CHUNK)
+        pour_bonds(bonding);
     return SILT_OK;
 }
 
@@ -150,6 +162,7 @@ static silt_status write_bonding(struct writer *writer, struct bonding *bonding,
         TRY(prepare_bonds(writer, bonding, error));
     TRY(fragments ? state_label_fragments(backend, &bonding->fragments, visit, bonding, error)
                   : backend->operations->visit_bonds(backend, visit, bonding, error));
+    pour_bonds(bonding);
     for (size_t k = 0; k < LENGTH(bonding->sinks); k++)
         sink_flush(&bonding->sinks[k]);
     sink_aim(bonding->sinks, &writer->outlet, fragments,
