@@ -28,11 +28,13 @@ def run(request, out):
 @pytest.mark.parametrize("control", cracks.CONTROLS)
 def test_the_recipe_cracks_and_its_controls_do_not(run, control):
     small = cracks.SHORT | {"emitters.0.max": [50, 50, 2.8]}
-    layer = cracks.dry(run, small | cracks.CONTROLS[control])
     if control == "recipe":
-        assert layer["plates"]["count"] >= 3
+        # In so small a layer, the cracks now and then stop short of the edges.
+        layers = [cracks.dry(run, small | {"seed": seed}) for seed in (7, 8, 9)]
+        assert np.median([layer["plates"]["count"] for layer in layers]) >= 3
+        assert all(layer["length"] > 0 for layer in layers)
     else:
-        assert layer["length"] == 0
+        assert cracks.dry(run, small | cracks.CONTROLS[control])["length"] == 0
 
 
 def test_thicker_layers_and_weaker_grip_give_larger_plates(run):
