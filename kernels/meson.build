@@ -13,6 +13,7 @@ kernel_sources = embed.process(
   'motion/motion.cl',
   'neighbors/jumps.cl',
   'neighbors/neighbors.cl',
+  'pieces/faces.cl',
   'pieces/glue.cl',
   'pieces/pieces.cl',
   'toolkit/custom.cl',

@@ -32,6 +32,7 @@ names = [
   'piece_fields',
   'piece_limits',
   'piece_mud',
+  'piece_particles',
   'piece_periodic',
   'piece_sizes',
   'pieces',

@@ -113,7 +113,6 @@ static void a_long_fragment_stays_whole_in_a_periodic_box(void **state)
     silt_simulation_free(ring);
 }
 
-#define MUD "materials: {mud: {cohesion: 300}, rock: {}}\n"
 #define UNEVEN                                                                                     \
     "pieces: [{name: b, type: box, size: [1, 1, 1], position: [0, 0, 0.5]},\n"                     \
     "  {name: a, type: box, size: [0.02, 0.02, 0.02], position: [1, 0, 0.01]}]"
@@ -137,12 +136,6 @@ static void what_will_not_go_as_written_is_warned_of(void **state)
         {"pieces: [{name: b, type: cylinder, diameter: 2.5, height: 0.1, active: false},\n"
          "  {type: box, size: [0.01, 0.01, 0.01], position: [0, 0, 1]}]",
          "the smallest piece sets their size"},
-        {MUD "pieces: [{material: rock, " CUBE "}]\n"
-             "emitters: [{type: points, material: mud, points: [{position: [0, 0, 1], radius: "
-             "0.004}]}]",
-         "can pass between the grains"},
-        {ONE "emitters: [{type: points, points: [{position: [0, 0, 1], radius: 0.1}]}]",
-         "they pass through pieces"},
     };
     for (size_t k = 0; k < LENGTH(cases); k++)
         assert_contains(complaints(SILT_OK, "time: {duration: 1}\n%s", cases[k][0]), cases[k][1]);

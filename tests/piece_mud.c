@@ -81,30 +81,6 @@ static void a_stream_gives_no_grain_inside_a_piece(void **state)
     silt_simulation_free(simulation);
 }
 
-#define DRIP                                                                                       \
-    "time: {duration: 1}\n" GRAVITY                                                                \
-    "materials: {mud: {cohesion: 50, damping_ratio: 0.4}, rock: {}}\n"                             \
-    "emitters: [{type: points, material: mud, points: [{position: [0, 0, 0.03], radius: "          \
-    "0.004}]}]\n"                                                                                  \
-    "pieces: [{type: box, material: rock, size: [0.0756, 0.0756, 0.05], grain_radius: %g, "        \
-    "active: false}]"
-
-// It falls on the hole between four grains, which are as far apart as a lining's can be.
-static void the_radius_that_a_warning_advises_holds_fine_mud(void **state)
-{
-    (void)state;
-    const char *advice = strstr(complaints(SILT_OK, DRIP, 0.0189), "at most ");
-    assert_non_null(advice);
-    const double radii[2] = {0.0189, strtod(advice + strlen("at most "), NULL)};
-    assert_string_equal(complaints(SILT_OK, DRIP, radii[1]), "");
-    for (int k = 0; k < 2; k++) {
-        silt_simulation *simulation = start(&ON_REFERENCE, DRIP, radii[k]);
-        run_for(simulation, 0.2);
-        assert_int_equal(read_one(simulation, "position", 2) > 0.025 - radii[k], k);
-        silt_simulation_free(simulation);
-    }
-}
-
 #define TWO_LUMPS                                                                                  \
     "time: {dt: 0.01, steps: 1}\nmaterials:\n  rock: {}\n"                                         \
     "  clay: {epsilon: 0.01, damping: 0.1, water: {}, bonds: {stiffness: 100, break_strain: 1}}\n" \
@@ -191,7 +167,6 @@ int main(int count, char **words)
         ON_EVERY_BACKEND(momentum_is_kept_when_a_rock_hits_free_mud),
         cmocka_unit_test(no_grain_is_born_inside_a_piece),
         ON_EVERY_BACKEND(a_stream_gives_no_grain_inside_a_piece),
-        cmocka_unit_test(the_radius_that_a_warning_advises_holds_fine_mud),
         ON_THE_REFERENCE(fragments_become_pieces_with_their_mass_and_momenta),
         cmocka_unit_test(fragments_that_press_on_things_do_not_leap_apart),
         cmocka_unit_test(an_earlier_runs_fragments_become_pieces),

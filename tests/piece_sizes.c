@@ -86,6 +86,27 @@ static void a_growing_cell_has_the_speed_of_its_place(void **state)
     silt_simulation_free(simulation);
 }
 
+// The sites cut a wedge and a leaf that are thinner than a grain. A light piece may sink a little,
+// but nothing is thrown: no speed passes that of free fall.
+static void slivers_stay_among_their_neighbours(void **state)
+{
+    static const char *const cuts[] = {"sites: [[0, 0, 0], [0.17, 0.004, 0.003]]",
+                                       "sites: [[-0.004, 0, 0], [0, 0, 0], [0.004, 0, 0]]",
+                                       "cells: 30"};
+    for (uint64_t seed = 0; seed < 2 + seeds(1); seed++) {
+        silt_simulation *simulation = start(*state,
+                                            "seed: %d\ntime: {duration: 1}\n" GRAVITY FLOOR
+                                            "pieces: [{type: box, size: [0.2, 0.2, 0.2], "
+                                            "grain_radius: 0.02, position: [0, 0, 0.1], %s}]",
+                                            (int)seed, cuts[seed < 2 ? seed : 2]);
+        step(simulation, 30);
+        for (size_t p = 0; p < (size_t)statistic(simulation, "pieces"); p++)
+            assert_vector(simulation, "piece.velocity", p, 0, 0, 0,
+                          1.1 * G * observable(simulation, "time"));
+        silt_simulation_free(simulation);
+    }
+}
+
 #define PEBBLE "{type: box, size: [0.05, 0.05, 0.05], position: [0, 0, %g]}"
 
 // The pebble's contacts are at most 16 times as stiff as it needs, which is 4 times the steps. Its
@@ -127,6 +148,7 @@ int main(int count, char **words)
         ON_EVERY_BACKEND(glued_cells_change_size_as_the_whole_does),
         ON_EVERY_BACKEND(constraints_between_cells_change_size_with_them),
         ON_EVERY_BACKEND(a_growing_cell_has_the_speed_of_its_place),
+        ON_EVERY_BACKEND(slivers_stay_among_their_neighbours),
         ON_EVERY_BACKEND(a_pebble_bears_a_boulder_for_a_few_times_its_own_steps),
         ON_EVERY_BACKEND(a_small_box_slides_on_a_vast_floor_of_few_grains),
     };

@@ -5,11 +5,16 @@ gravity: [0, 0, -1]
 materials:
   rock: {density: 10, stiffness: 400}
   clay: {epsilon: 0.01, damping: 0.1, water: {}, bonds: {stiffness: 100, break_strain: 1}}
+  dust: {}
 emitters:
   - {type: points, material: clay, points: [{position: [0, 3, 2], radius: 0.5, mass: 1}]}
   - {type: lattice, material: clay, cells: [2, 2, 1], radius: 0.5, mass: 1, origin: [3, 4, 0.49],
      velocity: [1, 0, 0]}
   - {type: points, material: clay, at: 0.125, points: [{position: [3, 4, 1.6], radius: 0.5, mass: 1}]}
+  - {type: points, material: dust, radius: 0.1, mass: 0.1, velocity: [0, 0, -1],
+     points: [{position: [2.8, 0.1, 1.12]}, {position: [1.1, 0.1, 2.1]}]}
+  - {type: points, material: dust, rate: 20, radius: 0.1, mass: 0.1, velocity: [0, 0, -2],
+     points: [{position: [3, 0, 0.5]}, {position: [4.1, 4, 1.15]}]}
 pieces:
   - {name: beam, type: box, material: rock, size: [1, 1, 1], grain_radius: 0.25, position: [0, 0, 0.499],
      grid: [4, 1, 1], spacing: [1, 0, 0]}

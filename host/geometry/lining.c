@@ -318,6 +318,7 @@ static silt_status line_box(struct liner *liner, const struct box *box, double r
     const double *size = box->size, shortest = fmin(size[0], fmin(size[1], size[2]));
     const double middle = fmax(fmin(size[0], size[1]), fmin(fmax(size[0], size[1]), size[2]));
     liner->radius = fmax(least_radius, fmin(radius, fmin(shortest / 2, middle / 4)));
+    liner->depth = fmin(liner->radius, shortest / 2);
     TRY(check_count(2 * (size[0] * size[1] + size[1] * size[2] + size[2] * size[0]), liner->radius,
                     error));
     size_t gaps[3], place[3];
@@ -343,6 +344,7 @@ static silt_status hand_over(const struct liner *liner, struct lining *lining, s
         return FAIL_MEMORY(error);
     lining->count = liner->grains.count;
     lining->radius = liner->radius;
+    lining->depth = liner->depth;
     for (size_t i = 0; i < lining->count; i++) {
         memcpy(&lining->position[3 * i], grains[i].position, sizeof grains->position);
         memcpy(&lining->normal[3 * i], grains[i].normal, sizeof grains->normal);

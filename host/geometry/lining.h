@@ -7,6 +7,7 @@
 struct lining {
     size_t count;
     double radius;
+    double depth;     // of their centres: less than the radius if they stand out
     double *position; // three numbers each
     double *normal;   // outward and of unit length; at an edge, between those of its faces
 };

@@ -10,6 +10,16 @@ bool grain_is_listed(const struct model *model, const struct particles *particle
     return substance_is_listed(grain_substance(model, particles, i));
 }
 
+double grain_fineness(const struct model *model, const struct particles *particles, size_t i)
+{
+    if (grain_is_of_piece(particles, i) || grain_tie(particles, i) >= 0)
+        return INFINITY;
+    if (!grain_is_listed(model, particles, i))
+        return -1;
+    return *particles_row(
+        particles, particles->values[FIELD_GRAIN_RADIUS] ? FIELD_GRAIN_RADIUS : FIELD_RADIUS, i);
+}
+
 struct coating grain_coating(const struct model *model, const struct particles *particles, size_t i,
                              double water)
 {

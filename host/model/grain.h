@@ -18,6 +18,9 @@ static inline bool grain_is_set(const struct particles *particles, size_t i)
 
 // Whether it needs to know its neighbours.
 bool grain_is_listed(const struct model *model, const struct particles *particles, size_t i);
+// Its dry radius, or -1 if it has no pair force. It is infinite if it is of a piece, or tied to
+// one.
+double grain_fineness(const struct model *model, const struct particles *particles, size_t i);
 
 // What follows from a grain's water.
 struct coating {

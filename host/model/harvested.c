@@ -72,6 +72,7 @@ static silt_status extend(const struct model *model, const struct harvested *row
                                 .first_grain = rig->grain_count,
                                 .grain_count = end - first,
                                 .harvest = (int)rows[first].harvest,
+                                .porous = harvest->porous,
                                 .path = -1};
         if (!piece->name)
             return FAIL_MEMORY(error);

@@ -11,6 +11,7 @@ struct harvest {
     double at;
     int species; // that they take
     size_t least_grains;
+    bool porous;
 };
 
 struct piecework {
@@ -22,6 +23,9 @@ struct piecework {
     double least_hard_step;                  // see pieces_hard_step
     bool paired;                             // something has a pair force
     bool alone;                              // every particle is a piece's grain
+    bool faced;                              // some particle is finer than a piece's sieve
+    double coarsest_sieve;
+    double rebound_speed; // the most that a face gives a particle
     bool growing;
     bool glued;
 };
@@ -31,6 +35,25 @@ struct piecework {
 static inline double pieces_hard_step(const struct piecework *pieces, double dt)
 {
     return fmax(dt, pieces->least_hard_step);
+}
+
+// Whether its grains are its true shape.
+static inline bool piece_is_balls(const struct rig *rig, size_t p)
+{
+    const struct piece *piece = &rig->pieces[p];
+    return rig->shapes[piece->shape].grain_count ||
+           (piece->grain_count == 1 && !piece->first_patch);
+}
+
+// A particle whose grain_fineness is below this would pass its lining, so it meets its true faces.
+static inline double piece_sieve(const struct rig *rig, size_t p)
+{
+    const struct piece *piece = &rig->pieces[p];
+    if (piece->porous)
+        return -INFINITY;
+    return piece_is_balls(rig, p)
+               ? 0
+               : rig->grains[piece->first_grain].radius * fmax(piece->largest_scale, 1) / 2;
 }
 
 // The last step at or before a piece's time, so that it leaves its path at full speed.

@@ -43,6 +43,7 @@ struct piece {
     size_t first_patch; // for its first grain, counting from 1; 0 if all its grains are round
     int harvest;        // that made it, if the model's rig lacks it
 
+    bool porous;   // loose particles meet only its lining
     uint32_t kin;  // the same for the cells of one copy, if their size changes; else 0
     int path;      // -1 if it is active from the start, and keeps its size
     double active; // the time until which it follows the path; may be infinite

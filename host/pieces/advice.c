@@ -1,10 +1,6 @@
 // Warns of what pieces will not do as a scene seems to expect.
-#include "model/grain.h"
 #include "pieces/internal.h"
 
-// Mud of 0.41 of a lining's radius fits between its grains.
-static const double MOST_OVER_MUD = 2;
-static const double MOST_OVER_FINEST_MUD = 2.4;
 static const double MOST_RATE_RATIO = 30;        // of the steps that two entries need
 static const double MOST_DEFAULT_GRAINS = 20000; // 200 times the usual
 static const double CRUSHING_RATIO = 100;        // of two masses
@@ -26,43 +22,17 @@ static void advise_on_entries(const struct workshop *workshop)
     }
 }
 
-// The least radius of any grain with a pair force, as it is born or once it is dry.
-static double finest_mud(const struct plan *plan)
-{
-    double radius = INFINITY;
-    FOR_PARTICLES (plan) {
-        struct coating states[3];
-        if (grain_is_of_piece(particles, i))
-            continue;
-        for (int k = grain_extremes(&plan->model, particles, i, states) - 1; k >= 0; k--)
-            radius = states[k].epsilon > 0 ? fmin(radius, states[k].radius) : radius;
-    }
-    return radius;
-}
-
 static void advise_on_linings(const struct workshop *workshop)
 {
     const struct rig *rig = &workshop->plan->model.pieces.rig;
-    const double mud = grains_mud_radius(workshop);
-    const double finest = finest_mud(workshop->plan);
-    const double most = fmin(MOST_OVER_MUD * mud, MOST_OVER_FINEST_MUD * finest);
     const struct piece_keys *warned = NULL;
-    for (size_t p = 0; p < rig->piece_count; p++) {
+    const bool muddy = isfinite(grains_mud_radius(workshop));
+    for (size_t p = 0; p < rig->piece_count && !muddy; p++) {
         const struct piece *piece = &rig->pieces[p];
         const struct piece_keys *keys = keys_of(workshop, p);
-        const double radius =
-            rig->grains[piece->first_grain].radius * fmax(piece->largest_scale, 1);
-        if (keys == warned || !piece->first_patch)
-            continue;
-        if (radius > most)
-            document_warn(
-                workshop->plan->warnings, document_key((warned = keys)->node, "grain_radius"),
-                "mud of radius %.3g can pass between the grains of '%s', which have a radius of "
-                "%.3g; "
-                "give a 'grain_radius' of at most %.3g",
-                fmin(mud, finest), piece->name, radius, 0.99 * keys->grain_radius * most / radius);
-        else if ((double)piece->grain_count > MOST_DEFAULT_GRAINS && !isfinite(mud) &&
-                 !tree_find(keys->node, "grain_radius"))
+        if (keys != warned && piece->first_patch &&
+            (double)piece->grain_count > MOST_DEFAULT_GRAINS &&
+            !tree_find(keys->node, "grain_radius"))
             document_warn(
                 workshop->plan->warnings, (warned = keys)->node,
                 "'%s' has %zu grains, since the smallest piece sets their size, and fine grains "

@@ -291,7 +291,7 @@ static silt_status add_piece(const struct placing *placing, const struct copy *c
                       "'%s' is not active from the start, so it takes its motion from its "
                       "keyframes and not from a velocity or a spin",
                       name);
-    const struct provenance_of_piece origin = {placing->entry, index, copy->node};
+    const struct provenance_of_piece origin = {placing->entry, index, copy->node, 1};
     list_add(&workshop->pieces, &piece, sizeof piece);
     list_add(&workshop->states, &state, sizeof state);
     list_add(&workshop->origins, &origin, sizeof origin);
@@ -330,10 +330,11 @@ silt_status copies_place(struct workshop *workshop, size_t entry, size_t first_p
                          silt_error *error)
 {
     struct piece_keys *keys = workshop_entry(workshop, entry);
-    struct placing placing = {workshop,
-                              entry,
-                              first_part,
-                              {.species = keys->species, .largest_scale = largest_scale(keys)}};
+    struct placing placing = {
+        workshop,
+        entry,
+        first_part,
+        {.species = keys->species, .largest_scale = largest_scale(keys), .porous = keys->porous}};
     TRY(check_matrix(keys->node, &keys->matrix, error));
     TRY(find_active_time(keys, &placing.piece.active, error));
     const struct path path = {-1, keys->position, keys->rotate, keys->scale, keys->stretch};

@@ -12,6 +12,7 @@ static const double MOST_OVER_FINEST = 10;
 static const double MOST_REFINED = 2;      // since four times the grains take four times the steps
 static const double MOST_REFINED_IDLE = 6; // if it is never active, they take none
 static const double LEAST_SHARE = 0.5;     // of the radius, for a sliver
+static const double MOST_SLIMMING = 8;
 static const double MOST_GRAINS = 2e8;
 
 // One lining to make.
@@ -20,6 +21,8 @@ struct job {
     struct matrix matrix;
     double radius;
     double ball;
+    bool cell; // so it starts flush with others
+    double slimming;
     struct lining lining;
     struct patch *patches; // NULL for a ball or a fragment
     size_t first_patch;    // as a piece has it
@@ -128,8 +131,12 @@ static void plan_jobs(struct lining_work *work)
         const struct provenance_of_piece *origin =
             ITEMS(workshop->origins, struct provenance_of_piece) + p;
         const struct piece_keys *keys = workshop_entry(workshop, origin->entry);
-        struct job job = {piece->shape, copies_entry_matrix(keys), keys->grain_radius,
-                          ITEMS(workshop->parts, struct part)[origin->part].ball};
+        struct job job = {piece->shape,
+                          copies_entry_matrix(keys),
+                          keys->grain_radius,
+                          ITEMS(workshop->parts, struct part)[origin->part].ball,
+                          given(keys->cells) || keys->sites.count,
+                          1};
         const bool alike = likeness(&piece->matrix, &job.matrix) > 0;
         if (alike && work->part_jobs[origin->part]) {
             work->piece_jobs[p] = work->part_jobs[origin->part] - 1;
@@ -150,14 +157,19 @@ static silt_status line(const struct mesh *shape, struct job *job, struct mesh *
     const struct matrix round = matrix_diagonal((const double[3]){1, 1, 1});
     const double ball = job->ball * sqrt(likeness(&squares, &round));
     if (ball > 0 && job->radius >= ball * (1 - 1e-9)) {
-        job->lining =
-            (struct lining){1, ball, allocate(3, sizeof(double)), allocate(3, sizeof(double))};
+        job->lining = (struct lining){1, ball, ball, allocate(3, sizeof(double)),
+                                      allocate(3, sizeof(double))};
         return job->lining.position && job->lining.normal ? SILT_OK : FAIL_MEMORY(&job->error);
     }
     TRY(mesh_append(mesh, shape, &job->error));
     const struct matrix matrix = job->matrix;
     mesh_transform(mesh, matrix.at, (const double[3]){0, 0, 0});
     TRY(lining_create(mesh, job->radius, LEAST_SHARE * job->radius, &job->lining, &job->error));
+    // Grains that stood out of a sliver would shoot it out from among its neighbours.
+    if (job->cell) {
+        job->slimming = fmin(job->lining.radius / job->lining.depth, MOST_SLIMMING);
+        job->lining.radius /= job->slimming;
+    }
     job->patches = allocate(job->lining.count, sizeof *job->patches);
     return job->patches ? patches_find(mesh, &job->lining, job->patches, &job->error)
                         : FAIL_MEMORY(&job->error);
@@ -252,6 +264,7 @@ static silt_status line_all(struct workshop *workshop, struct lining_work *work,
             for (size_t k = 0; k < job->lining.count; k++)
                 list_add(&workshop->patches, &job->patches[k], sizeof *job->patches);
         }
+        ITEMS(workshop->origins, struct provenance_of_piece)[p].slimming = job->slimming;
         piece->first_patch = job->first_patch;
         piece->first_grain = workshop->grains.count;
         if (job->lining.count)

@@ -24,6 +24,7 @@ struct provenance_of_piece {
     size_t entry;
     size_t part;
     const tree *node;
+    double slimming; // the radius that its grains are spaced for, over the one that they have
 };
 
 // What a carrier must bear, which sizes its contacts and the time step.
@@ -136,6 +137,9 @@ void pieces_yieldings(const struct plan *plan, const struct constraint *constrai
                       double yields[2]);
 // Beyond it, contacts that need this rate are softened too much.
 double pieces_longest_step(double rate);
+
+// faces.c: settles which particles meet true faces, and returns the steps per unit time they need.
+double faces_compile(struct plan *plan, double squared_speed);
 
 // ringing.c: sets each constraint's patience, once the burdens are known.
 silt_status ringing_find(struct plan *plan, const struct bodies *bodies, silt_error *error);

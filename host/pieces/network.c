@@ -386,7 +386,9 @@ static silt_status search_pieces(const struct network *network, struct connect_k
                    3 * sizeof(double));
             turn_vector(network->states[p].orient, ITEMS(workshop->normals, double) + 3 * grain,
                         search->normal + 3 * count);
-            search->radius[count] = ITEMS(workshop->grains, struct piece_grain)[grain].radius;
+            search->radius[count] =
+                ITEMS(workshop->grains, struct piece_grain)[grain].radius *
+                ITEMS(workshop->origins, struct provenance_of_piece)[p].slimming;
             search->piece[count] = (uint32_t)p;
             largest = fmax(largest, search->radius[count]);
         }

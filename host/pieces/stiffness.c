@@ -117,6 +117,12 @@ static double free_drop(const struct plan *plan)
         levels = (struct range){fmin(levels.low, level), fmax(levels.high, level)};
         held |= rig->pieces[p].active > 0;
     }
+    // Loose particles can fall on them too.
+    FOR_PARTICLES (plan)
+        if (vector_length(gravity) > 0 && !grain_is_of_piece(particles, i))
+            levels.low =
+                fmin(levels.low, vector_dot(particles_row(particles, FIELD_POSITION, i), gravity) /
+                                     vector_length(gravity));
     double drop = held ? fmax(levels.high - levels.low, 0) : 0;
     for (size_t k = 0; k < 2 * rig->constraint_count; k++) {
         const struct constraint *constraint = &rig->constraints[k / 2];
@@ -407,7 +413,8 @@ double pieces_rate(const struct description *scene, struct plan *plan, const str
             workshop->slowest = own;
     }
     return fmax(fmax(workshop->fastest.rate, drag_rate(scene, plan, most->squared_speed)),
-                constraints_rate(plan, most->squared_speed));
+                fmax(constraints_rate(plan, most->squared_speed),
+                     faces_compile(plan, fmax(most->squared_speed, 0))));
 }
 
 double pieces_longest_step(double rate)

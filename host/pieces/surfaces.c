@@ -50,24 +50,6 @@ static struct coating usual_mud(const struct plan *plan)
     return usual;
 }
 
-static void warn_of_ghosts(const struct description *scene, const struct plan *plan)
-{
-    FOR_PARTICLES (plan) {
-        const struct substance *substance = grain_substance(&plan->model, particles, i);
-        if (substance->strength_dry > 0 || substance->strength_wet > 0 ||
-            grain_is_of_piece(particles, i) || grain_tie(particles, i) >= 0)
-            continue;
-        const struct material *material =
-            (const struct material *)scene->materials.items + (substance - plan->model.substances);
-        document_warn(plan->warnings,
-                      material->node ? material->node : document_key(scene->node, "emitters"),
-                      "particles of '%s' have no pair force, so they pass through pieces; give it "
-                      "a 'cohesion', or make the pieces colliders",
-                      material_name(material));
-        return;
-    }
-}
-
 // Over the sum of two radii, how far the smallest grain is from the coarsest lining's grains when
 // it lies on the face between four of them.
 static double patch_range(const struct plan *plan)
@@ -94,7 +76,6 @@ silt_status pieces_coat(const struct description *scene, struct plan *plan, silt
     struct model *model = &plan->model;
     if (!model->needs.pieces)
         return SILT_OK;
-    warn_of_ghosts(scene, plan);
     const struct coating mud = usual_mud(plan);
     model->pieces.paired = mud.epsilon > 0 || model->needs.bonds || model->needs.soaking;
     if (!model->pieces.paired)

@@ -100,8 +100,8 @@ static silt_status add_harvest(struct workshop *workshop, const struct piece_key
         return REJECT(document_key(keys->node, extra), error,
                       "this run's fragments become pieces just as they are, so '%s' does not apply",
                       extra);
-    const struct harvest harvest = {keys->name, keys->at, keys->species,
-                                    (size_t)keys->least_grains};
+    const struct harvest harvest = {keys->name, keys->at, keys->species, (size_t)keys->least_grains,
+                                    keys->porous};
     list_add(&workshop->harvests, &harvest, sizeof harvest);
     return SILT_OK;
 }

@@ -17,6 +17,7 @@ extern const char source_lives[];
 extern const char source_custom[];
 extern const char source_pieces[];
 extern const char source_glue[];
+extern const char source_faces[];
 
 enum {
     LEAST_SCAN_PART = 4096,
@@ -70,8 +71,10 @@ static const struct {
     [KERNEL_CUSTOM_FORCES] = {"custom_forces", "fields", PROGRAM_CUSTOM, EACH_SLOT},
     [KERNEL_FIND_FRAMES] = {"find_frames", "links", PROGRAM_LINKS, EACH_SLOT},
     [KERNEL_SOAK] = {"soak", "soak", PROGRAM_SOAK, EACH_ROW},
+    [KERNEL_FIND_FACES] = {"find_faces", "contacts", PROGRAM_FACES, EACH_SLOT},
+    [KERNEL_PRESS_FACES] = {"press_faces", "contacts", PROGRAM_FACES, EACH_SLOT},
     [KERNEL_BLOCK_BIRTHS] = {"block_births", "lives", PROGRAM_LIVES, EACH_ROW},
-    [KERNEL_BAR_BIRTHS] = {"bar_births", "lives", PROGRAM_PIECES, EACH_PAIRED},
+    [KERNEL_BAR_BIRTHS] = {"bar_births", "lives", PROGRAM_FACES, EACH_SLOT},
     [KERNEL_HOLD_CONSTRAINTS] = {"hold_constraints", "constraints", PROGRAM_PIECES,
                                  EACH_CONSTRAINT},
     [KERNEL_PRESS_PIECES] = {"press_pieces", "contacts", PROGRAM_PIECES, EACH_ROW},
@@ -162,6 +165,7 @@ static silt_status build_program(struct pipeline *pipeline, enum program_name pr
         [PROGRAM_PAIR] = source_pair,       [PROGRAM_NEIGHBORS] = source_neighbors,
         [PROGRAM_BONDS] = source_bonds,     [PROGRAM_SOAK] = source_soak,
         [PROGRAM_PIECES] = source_pieces,   [PROGRAM_GLUE] = source_glue,
+        [PROGRAM_FACES] = source_faces,
     };
     struct text options = {0};
     text_add(&options, "%s", kernels_options(pipeline));
@@ -220,6 +224,7 @@ static bool is_needed(const struct model *model, enum kernel_name name)
         [PROGRAM_SOAK] = model->needs.soaking,
         [PROGRAM_PIECES] = model->needs.pieces,
         [PROGRAM_GLUE] = model->pieces.glued,
+        [PROGRAM_FACES] = model->pieces.faced,
     };
     return programs[KERNELS[name].program];
 }

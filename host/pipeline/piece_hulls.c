@@ -20,9 +20,9 @@ size_t hulls_count_shards(const struct rig *rig)
     return count;
 }
 
-static void bound(float *low, float *high, const float *point, int axes)
+static void bound(float *low, float *high, const float *point)
 {
-    for (int axis = 0; axis < axes; axis++) {
+    for (int axis = 0; axis < 3; axis++) {
         low[axis] = fminf(low[axis], point[axis]);
         high[axis] = fmaxf(high[axis], point[axis]);
     }
@@ -42,17 +42,54 @@ static void write_shape(const struct mesh *mesh, struct outline *outline,
     for (size_t t = 0; t < mesh->triangle_count; t++) {
         struct device_shard *shard = shards + t / SHARD_TRIANGLES;
         if (shard->count == 0)
-            *shard = (struct device_shard){{FLT_MAX, FLT_MAX}, {-FLT_MAX, -FLT_MAX}};
+            *shard =
+                (struct device_shard){{FLT_MAX, FLT_MAX, FLT_MAX}, {-FLT_MAX, -FLT_MAX, -FLT_MAX}};
         for (int corner = 0; corner < 3; corner++) {
             float *point = shard->corners[shard->count][corner];
             for (int axis = 0; axis < 3; axis++)
                 point[axis] = (float)(vector_dot(SKEW.at[axis], mesh_corner(mesh, t, corner)) /
                                       outline->size);
-            bound(shard->low, shard->high, point, 2);
-            bound(outline->hull.low, outline->hull.high, point, 3);
+            bound(shard->low, shard->high, point);
+            bound(outline->hull.low, outline->hull.high, point);
         }
         shard->count++;
     }
+}
+
+// A bound on how much a matrix lengthens anything, which is exact unless it shears.
+static double most_stretch(const struct matrix *matrix)
+{
+    const struct matrix squares = matrix_multiply(*matrix, matrix_transpose(*matrix));
+    double most = 0;
+    for (int row = 0; row < 3; row++)
+        most = fmax(most,
+                    fabs(squares.at[row][0]) + fabs(squares.at[row][1]) + fabs(squares.at[row][2]));
+    return sqrt(most);
+}
+
+static void place_outline(const struct outline *outline, const struct matrix *matrix, double unit,
+                          struct device_hull *hull)
+{
+    const struct matrix from_own = matrix_multiply(SKEW, matrix_invert(*matrix));
+    const struct matrix to_own = matrix_multiply(*matrix, matrix_invert(SKEW));
+    const double size = outline->size / unit;
+    *hull = outline->hull;
+    hull->reach = (float)(size * most_stretch(matrix));
+    for (int k = 0; k < 9; k++) {
+        hull->from_own[k / 3][k % 3] = (float)(from_own.at[k / 3][k % 3] / size);
+        hull->to_own[k / 3][k % 3] = (float)(to_own.at[k / 3][k % 3] * size);
+    }
+}
+
+static void add_balls(const struct rig *rig, const struct piece *piece, double unit,
+                      struct device_hull *hull)
+{
+    hull->first_ball = (uint32_t)piece->first_grain;
+    hull->ball_count = (uint32_t)piece->grain_count;
+    const struct piece_grain *grains = rig->grains + piece->first_grain;
+    for (size_t k = 0; k < piece->grain_count; k++)
+        hull->reach =
+            fmaxf(hull->reach, (float)((vector_length(grains[k].place) + grains[k].radius) / unit));
 }
 
 silt_status hulls_write(const struct rig *rig, double unit, struct device_hull *hulls,
@@ -67,18 +104,12 @@ silt_status hulls_write(const struct rig *rig, double unit, struct device_hull *
         write_shape(&rig->shapes[k].mesh, &outlines[k], shards + first);
     }
     for (size_t p = 0; p < rig->piece_count; p++) {
-        const struct piece *piece = &rig->pieces[p];
-        const struct outline *outline = &outlines[piece->shape];
-        if (outline->size == 0) // a fragment is grains all through
-            continue;
-        const struct matrix from_own = matrix_multiply(SKEW, matrix_invert(piece->matrix));
-        const struct matrix squares =
-            matrix_multiply(piece->matrix, matrix_transpose(piece->matrix));
-        hulls[p] = outline->hull;
-        hulls[p].reach = (float)(outline->size * sqrt(matrix_trace(&squares)) / unit);
-        for (int k = 0; k < 9; k++)
-            hulls[p].from_own[k / 3][k % 3] =
-                (float)(from_own.at[k / 3][k % 3] * unit / outline->size);
+        const struct outline *outline = &outlines[rig->pieces[p].shape];
+        if (outline->size > 0) // a fragment is grains all through
+            place_outline(outline, &rig->pieces[p].matrix, unit, &hulls[p]);
+        if (piece_is_balls(rig, p))
+            add_balls(rig, &rig->pieces[p], unit, &hulls[p]);
+        hulls[p].sieve = hulls_sieve(piece_sieve(rig, p), unit);
     }
     free(outlines);
     return SILT_OK;

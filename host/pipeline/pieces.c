@@ -56,11 +56,16 @@ enum {
 _Static_assert(sizeof(struct patch) % TABLE_UNIT == 0, "grains count patches in whole units");
 _Static_assert(FACES_OF_PIECE(0) < -MOST_OBSTACLES, "a spring's partner must be one thing");
 
+static bool needs_hulls(const struct model *model)
+{
+    return model->toolkit.stream_count > 0 || model->pieces.faced;
+}
+
 // Returns the size of them all, and of the patches that follow them.
 static size_t lay_out(const struct model *model, const struct rig *rig,
                       uint32_t starts[TABLE_COUNT])
 {
-    const bool streamed = model->toolkit.stream_count > 0;
+    const bool shaped = needs_hulls(model);
     const size_t sum = sizeof(uint32_t[2 * SUM_WORDS]);
     const size_t sizes[TABLE_COUNT] = {
         [TABLE_GRAINS] = rig->grain_count * sizeof(struct device_grain),
@@ -73,8 +78,8 @@ static size_t lay_out(const struct model *model, const struct rig *rig,
         [TABLE_LAWS] = rig->law_count * sizeof(struct device_constraint_law),
         [TABLE_CONSTRAINTS] = rig->constraint_count * sizeof(struct device_constraint),
         [TABLE_ENDS] = rig->constraint_count * sizeof(uint32_t[2]),
-        [TABLE_HULLS] = streamed ? rig->piece_count * sizeof(struct device_hull) : 0,
-        [TABLE_SHARDS] = streamed ? hulls_count_shards(rig) * sizeof(struct device_shard) : 0,
+        [TABLE_HULLS] = shaped ? rig->piece_count * sizeof(struct device_hull) : 0,
+        [TABLE_SHARDS] = shaped ? hulls_count_shards(rig) * sizeof(struct device_shard) : 0,
     };
     size_t units = 0;
     for (int name = 0; name < TABLE_COUNT; name++) {
@@ -313,10 +318,9 @@ static silt_status upload(struct pipeline *pipeline, const struct assembly *asse
         write_constraint(pipeline, &rig->constraints[k], &assembly->constraints[k],
                          TABLE(struct device_constraint, TABLE_CONSTRAINTS) + k);
     const silt_status status =
-        model->toolkit.stream_count
-            ? hulls_write(rig, UNIT(1, 0, 0), TABLE(struct device_hull, TABLE_HULLS),
-                          TABLE(struct device_shard, TABLE_SHARDS), error)
-            : SILT_OK;
+        needs_hulls(model) ? hulls_write(rig, UNIT(1, 0, 0), TABLE(struct device_hull, TABLE_HULLS),
+                                         TABLE(struct device_shard, TABLE_SHARDS), error)
+                           : SILT_OK;
     TRY(buffer_unmap(pipeline->device, buffer, tables, error));
     return status;
 }
@@ -374,6 +378,9 @@ silt_status pieces_prepare(struct pipeline *pipeline, size_t tabulated_steps, si
         .euler = model->integrator == INTEGRATOR_EULER,
         .dragged = model_uses(model, FIELD_AIRRESIST),
         .hard_step = (float)(pieces_hard_step(&model->pieces, model->dt) / UNIT(0, 0, 1)),
+        .faced = model->pieces.faced,
+        .coarsest_sieve = hulls_sieve(model->pieces.coarsest_sieve, UNIT(1, 0, 0)),
+        .rebound_speed = (float)fmin(model->pieces.rebound_speed / UNIT(1, 0, -1), 1e30),
         .resting_speed = (float)(model->pieces.resting_speed / UNIT(1, 0, -1)),
     };
     const size_t paths =

@@ -92,7 +92,7 @@ void pieces_total(const struct reference *reference, struct totals *totals);
 void pieces_cache(struct reference *reference, struct cache *cache);
 void pieces_release(struct reference *reference);
 
-// piece_births.c: marks the rows from `first` on that are inside a piece.
+// piece_faces.c: marks the rows from `first` on that are inside a piece.
 void pieces_bar_births(const struct reference *reference, size_t first, bool *blocked);
 
 // water.c

@@ -13,7 +13,7 @@ void pieces_release(struct reference *reference)
     if (!pieces)
         return;
     bodies_free(&pieces->bodies);
-    piece_births_release(pieces);
+    piece_faces_release(pieces);
     free(pieces->loads);
     free(pieces->body_loads);
     free(pieces->springs);
@@ -54,7 +54,7 @@ silt_status pieces_start(struct reference *reference, silt_error *error)
         struct kept_springs *kept = &pieces->springs[(size_t)assembly->springs[k].grain];
         kept->springs[kept->count++] = assembly->springs[k];
     }
-    TRY(piece_births_start(reference, error));
+    TRY(piece_faces_start(reference, error));
     return bodies_create(assembly, (double)reference->step * model->dt, model->dt, &pieces->bodies,
                          error);
 }
@@ -191,6 +191,8 @@ silt_status pieces_evaluate(struct reference *reference, double elapsed, silt_er
     gather_grains(reference);
     if (reference->model->pieces.glued && reference->model->pieces.paired)
         TRY(add_hits_by_mud(reference, error));
+    if (reference->model->pieces.faced)
+        TRY(piece_faces_add(reference, error));
     constraints_add(reference, elapsed);
     TRY(piece_contacts_add(reference, elapsed, error));
     if (elapsed > 0 && reference->model->pieces.glued)

@@ -9,9 +9,10 @@
 struct load {
     double force[3];
     double torque[3];
-    double hit;     // the sum of the normal forces of its moving contacts
-    double drag;    // how fast that of the air grows with the speed
-    double touches; // how many contacts a body has
+    double hit;      // the sum of the normal forces of its moving contacts
+    double drag;     // how fast that of the air grows with the speed
+    double pressing; // the mass of the particles on a body's true faces
+    double touches;  // how many contacts a body has
     double arrived[MOST_ROUNDS];
 };
 
@@ -55,9 +56,10 @@ void piece_air_add(const struct reference *reference, size_t row, const double a
 // The share of a load that drag leaves to act on a body over a step, along it and about it.
 double piece_air_spares(const struct reference *reference, size_t body, bool turning);
 
-// piece_births.c
-silt_status piece_births_start(struct reference *reference, silt_error *error);
-void piece_births_release(struct reference_pieces *pieces);
+// piece_faces.c
+silt_status piece_faces_start(struct reference *reference, silt_error *error);
+silt_status piece_faces_add(struct reference *reference, silt_error *error);
+void piece_faces_release(struct reference_pieces *pieces);
 
 // piece_contacts.c. Here and below, `elapsed` is the time since the last evaluation.
 silt_status piece_contacts_add(struct reference *reference, double elapsed, silt_error *error);

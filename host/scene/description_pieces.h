@@ -53,6 +53,7 @@ struct piece_keys {
     double airresist;
     double drag;
     double dragexp;
+    int porous;
     int active;
     double active_at;
     struct items copies;

@@ -58,6 +58,7 @@ static const struct key PIECE_KEYS[] = {
     {KEY(airresist, KEY_NUMBER), "Of each piece, against still air, as for a particle of its mass.", AT_LEAST(0)},
     {KEY(drag, KEY_NUMBER), "A multiplier on that and on the winds'. By default 1; with 0, no wind moves it.", AT_LEAST(0)},
     {KEY(dragexp, KEY_NUMBER), "Blends linear drag (1) into quadratic drag (2, the default).", BETWEEN(1, 2)},
+    {KEY(porous, KEY_BOOLEAN), "Lets through particles that have no pair force, and mud that fits between its grains.", "false"},
     {KEY(active, KEY_BOOLEAN), "If false it never moves of itself: it follows its keyframes, or stays put.", "true"},
     {KEY(active_at, KEY_NUMBER), "When it leaves its keyframes. By default, at the last of `position` and `rotate`, "
         "or never if they loop.", AT_LEAST(0)},

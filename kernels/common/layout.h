@@ -58,6 +58,7 @@ enum work_plane {
     WORK_ROW = 4,          // while listing: the row of cells
     WORK_MARK = 4,         // while bonding
     WORK_ENERGY = 4,       // while observing
+    WORK_FACING = 4,       // while particles meet pieces' faces
     WORK_BLOCKED = 4,      // while grains are born
     WORK_ANCHOR_RADIUS = 5 // only if grains can swell
 };
@@ -141,6 +142,9 @@ struct piece_layout {
     uint32_t dragged;
     float resting_speed;
     float hard_step;
+    uint32_t faced; // some particles meet pieces on their true faces
+    float coarsest_sieve;
+    float rebound_speed;
 };
 
 // In device units, in which sizes, masses and the time step are all near 1.

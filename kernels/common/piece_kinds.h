@@ -71,6 +71,11 @@ struct patch {
 // The most radians a step that a piece may swing through, if all its grains touch.
 #define MOST_TOUCHING_PHASE 0.5f
 
+// The radians a step of a particle's bounce on a piece's true face. Those that press on one body
+// count for at most this share of its mass, so that they cannot shake it apart.
+#define FACE_PHASE 0.3f
+#define MOST_PRESSING 0.5f
+
 // A lining has up to this times the inertia of the solid, so drag slows a spin that much sooner.
 #define LINING_INERTIA 3
 

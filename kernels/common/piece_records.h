@@ -20,7 +20,7 @@ enum {
     // An exact sum is this many words for what is added, and as many for what is taken away.
     SUM_WORDS = 6,
     SUM_POINT = 96, // the bits of each that are below 1
-    LOAD_SUMS = 8,  // force, torque, hit and drag
+    LOAD_SUMS = 9,  // force, torque, hit, drag, and the mass that presses on its body's faces
     BODY_SUMS = 16  // mass, moment, momentum, angular momentum and inertia
 };
 
@@ -162,21 +162,25 @@ struct device_constraint {
     float borne[2];
 };
 
-// A piece's shape, for streams to be kept out of. It is scaled to about 1, and skewed so that no
-// ray along z is likely to meet an edge.
+// A piece's shape, for loose particles to be kept out of. It is scaled to about 1, and skewed so
+// that no ray along z is likely to meet an edge.
 struct device_hull {
     float from_own[3][3]; // by rows, from the piece's own axes as it starts
-    float reach;          // from its centre, as it starts
+    float to_own[3][3];
+    float sieve; // see piece_sieve
+    uint32_t first_ball;
+    uint32_t ball_count; // of its grains, if they are its shape
+    float reach;         // from its centre, as it starts
     float low[3];
     float high[3];
     uint32_t first_shard;
     uint32_t shard_count;
 };
 
-// A run of a shape's triangles, and their bounds in x and y.
+// A run of a shape's triangles, and their bounds.
 struct device_shard {
-    float low[2];
-    float high[2];
+    float low[3];
+    float high[3];
     uint32_t count;
     float corners[SHARD_TRIANGLES][3][3];
 };

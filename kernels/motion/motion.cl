@@ -60,7 +60,8 @@ KERNEL(advance)
         const mask paired = slots < (int)c->paired_count;
         const real mass = REAL_AT(FIELD(FIELD_MASS, 0), i);
         const real inverse_mass = 1.0f / mass;
-        const mask pushed = (GUIDED ? c->kit.applied : 0) ? slots >= 0 : paired;
+        const mask pushed =
+            (GUIDED ? c->kit.applied : 0) | (PAIRS ? c->pieces.faced : 0) ? slots >= 0 : paired;
         mask present = GUIDED ? is_present(c, state, born, i) : slots >= 0;
         const mask still = GUIDED ? is_stopped(c, state, i) : (mask)0;
         const real last_step = GUIDED ? time_moving(c, state, step, i) : (real)c->step;

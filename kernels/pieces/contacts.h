@@ -118,19 +118,6 @@ struct pressing {
     int partner;
 };
 
-// What one grain adds to its piece.
-struct grain_load {
-    float3 force;
-    float3 torque;
-    float hit;
-};
-
-INLINE float3 capped(float3 v, float longest)
-{
-    const float length = size_of(v);
-    return length > longest ? v * (longest / length) : v;
-}
-
 INLINE float crowding_of(constant struct constants *c, global uint4 *pieces, int piece)
 {
     global const struct device_body *body = BODIES + CARRIERS[piece].body;
@@ -191,15 +178,6 @@ INLINE void add_load(struct grain_load *sum, struct grain_load load)
     sum->force += load.force;
     sum->torque += load.torque;
     sum->hit += load.hit;
-}
-
-INLINE void load_piece(constant struct constants *c, global uint4 *pieces, int piece,
-                       struct grain_load load)
-{
-    add_three(LOADS_OF(piece), load.force);
-    add_three(SUM_AT(LOADS_OF(piece), 3), load.torque);
-    add_exactly(SUM_AT(LOADS_OF(piece), 6), c->pieces.glued ? load.hit : 0);
-    CARRIERS[piece].loaded = 1;
 }
 
 INLINE float3 grain_arm(constant struct constants *c, global uint *state, global uint4 *pieces,

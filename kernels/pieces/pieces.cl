@@ -1,6 +1,5 @@
 // Rigid pieces: their contacts and constraints, the step of those that move alone, and the places
 // of their grains. It has no switches.
-#include "pieces/births.h"
 #include "pieces/bodies.h"
 #include "pieces/constraints.h"
 #include "pieces/contacts.h"
@@ -29,6 +28,8 @@ INLINE void gather_loads(constant struct constants *c, global uint4 *pieces, uin
     float3 torque = 0;
     float drag = 0;
     carrier->hit = 0;
+    if (c->pieces.faced)
+        take_sum(PRESSING_MASS(k));
     if (carrier->loaded) {
         force = take_three(LOADS_OF(k));
         torque = take_three(SUM_AT(LOADS_OF(k), 3));

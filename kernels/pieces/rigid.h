@@ -14,6 +14,12 @@
 #define ENDS PIECE_TABLE(const uint, TABLE_ENDS)
 #define WORLD (c->pieces.piece_count + c->pieces.joint_count)
 
+#if CPU_FAMILY
+#define LANES_OF(chosen) lane_bits(chosen)
+#else
+#define LANES_OF(chosen) ((uint)(chosen))
+#endif
+
 // Visits each end that is on a carrier: twice the constraint, plus the anchor.
 #define FOR_ENDS(end, carrier)                                                                     \
     for (global const uint *end = ENDS + PIECES[carrier].first_end,                                \
@@ -153,6 +159,12 @@ INLINE struct tensor inertia_of(global const struct device_piece *piece, float3 
     const struct tensor inertia = {squares.yzx + squares.zxy,
                                    -get3(piece->spread + 3) * scale.yzx * scale.zxy * swelling};
     return inertia;
+}
+
+INLINE float3 capped(float3 v, float longest)
+{
+    const float length = size_of(v);
+    return length > longest ? v * (longest / length) : v;
 }
 
 // Whole periods along an axis, in quanta.

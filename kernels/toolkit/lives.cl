@@ -90,7 +90,8 @@ KERNEL(reap)
         const bits ids = BITS_AT(FIELD(FIELD_ID, 0), i);
         const mask present =
             (ids < control->born) & (slots < (int)c->count) & is_loose(c, state, i);
-        mask blocked = present & (ids >= old) & (slots < (int)c->paired_count);
+        mask blocked = present & (ids >= old) &
+                       (slots < (int)(c->pieces.piece_count ? c->count : c->paired_count));
         if (any_lane(blocked))
             blocked &= BITS_AT(PLANE(work, WORK_BLOCKED), i) != 0U;
         const mask killed =
