@@ -195,22 +195,16 @@ static void a_copy_on_the_reference_goes_on_as_the_original_does(void **state)
 int main(int count, char **words)
 {
     const struct CMUnitTest tests[] = {
-        ON_THE_REFERENCE(glued_pieces_tumble_as_the_whole_does),
+        ON_EVERY_BACKEND(glued_pieces_tumble_as_the_whole_does),
         ON_EVERY_BACKEND(an_impulse_of_1000_spreads_as_400_400_200),
         ON_EVERY_BACKEND(impact_halves_in_a_half_life),
         ON_EVERY_BACKEND(a_weak_hit_breaks_nothing_and_a_strong_one_the_glue_near_it),
-        ON_THE_REFERENCE(glue_holds_to_keyframes_and_lets_go_with_them),
-        ON_THE_REFERENCE(a_glued_body_is_weighed_again_as_it_shrinks),
+        ON_EVERY_BACKEND(glue_holds_to_keyframes_and_lets_go_with_them),
+        ON_EVERY_BACKEND(a_glued_body_is_weighed_again_as_it_shrinks),
         ON_EVERY_BACKEND(every_run_gives_the_same_bits_however_it_is_stepped),
         ON_EVERY_BACKEND(a_copy_on_the_reference_goes_on_as_the_original_does),
     };
-    const struct CMUnitTest lesser[] = {
-        ON_BOTH_FAMILIES(glued_pieces_tumble_as_the_whole_does),
-        ON_BOTH_FAMILIES(glue_holds_to_keyframes_and_lets_go_with_them),
-        ON_BOTH_FAMILIES(a_glued_body_is_weighed_again_as_it_shrinks),
-    };
     if (count > 1)
         cmocka_set_test_filter(words[1]);
-    const int failed = cmocka_run_group_tests(tests, NULL, NULL);
-    return failed + (runs_in_full() ? cmocka_run_group_tests(lesser, NULL, NULL) : 0);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -132,17 +132,12 @@ int main(int count, char **words)
 {
     const struct CMUnitTest tests[] = {
         ON_EVERY_BACKEND(a_block_holds_on_a_piece_below_its_friction_angle_and_slides_above_it),
-        ON_THE_REFERENCE(any_flat_face_is_smooth),
+        ON_EVERY_BACKEND(any_flat_face_is_smooth),
         cmocka_unit_test(a_mesh_has_its_volume_whole_or_cut),
         ON_EVERY_BACKEND(a_ball_bounces_along_the_faces_normal),
-        ON_THE_REFERENCE(a_ball_rests_in_a_hollow_of_one_piece),
-    };
-    const struct CMUnitTest lesser[] = {
-        ON_BOTH_FAMILIES(any_flat_face_is_smooth),
-        ON_BOTH_FAMILIES(a_ball_rests_in_a_hollow_of_one_piece),
+        ON_EVERY_BACKEND(a_ball_rests_in_a_hollow_of_one_piece),
     };
     if (count > 1)
         cmocka_set_test_filter(words[1]);
-    const int failed = cmocka_run_group_tests(tests, NULL, NULL);
-    return failed + (runs_in_full() ? cmocka_run_group_tests(lesser, NULL, NULL) : 0);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -110,14 +110,10 @@ int main(int count, char **words)
         ON_EVERY_BACKEND(a_force_is_the_same_whatever_the_lining),
         ON_EVERY_BACKEND(wind_carries_a_piece_by_the_drag_law),
         ON_EVERY_BACKEND(a_piece_falls_at_its_terminal_speed_at_any_drag),
-        ON_THE_REFERENCE(drag_slows_a_spin_and_the_automatic_step_follows_it),
+        ON_EVERY_BACKEND(drag_slows_a_spin_and_the_automatic_step_follows_it),
         ON_EVERY_BACKEND(pieces_take_eulers_steps),
-    };
-    const struct CMUnitTest lesser[] = {
-        ON_BOTH_FAMILIES(drag_slows_a_spin_and_the_automatic_step_follows_it),
     };
     if (count > 1)
         cmocka_set_test_filter(words[1]);
-    const int failed = cmocka_run_group_tests(tests, NULL, NULL);
-    return failed + (runs_in_full() ? cmocka_run_group_tests(lesser, NULL, NULL) : 0);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -167,15 +167,11 @@ int main(int count, char **words)
         ON_EVERY_BACKEND(momentum_is_kept_when_a_rock_hits_free_mud),
         cmocka_unit_test(no_grain_is_born_inside_a_piece),
         ON_EVERY_BACKEND(a_stream_gives_no_grain_inside_a_piece),
-        ON_THE_REFERENCE(fragments_become_pieces_with_their_mass_and_momenta),
+        ON_EVERY_BACKEND(fragments_become_pieces_with_their_mass_and_momenta),
         cmocka_unit_test(fragments_that_press_on_things_do_not_leap_apart),
         cmocka_unit_test(an_earlier_runs_fragments_become_pieces),
     };
-    const struct CMUnitTest lesser[] = {
-        ON_BOTH_FAMILIES(fragments_become_pieces_with_their_mass_and_momenta),
-    };
     if (count > 1)
         cmocka_set_test_filter(words[1]);
-    const int failed = cmocka_run_group_tests(tests, NULL, NULL);
-    return failed + (runs_in_full() ? cmocka_run_group_tests(lesser, NULL, NULL) : 0);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

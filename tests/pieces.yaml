@@ -12,7 +12,7 @@ emitters:
      velocity: [1, 0, 0]}
   - {type: points, material: clay, at: 0.125, points: [{position: [3, 4, 1.6], radius: 0.5, mass: 1}]}
   - {type: points, material: dust, radius: 0.1, mass: 0.1, velocity: [0, 0, -1],
-     points: [{position: [2.8, 0.1, 1.12]}, {position: [1.1, 0.1, 2.1]}]}
+     points: [{position: [2.8, 0.1, 1.095]}, {position: [1.1, 0.1, 2.08]}]}
   - {type: points, material: dust, rate: 20, radius: 0.1, mass: 0.1, velocity: [0, 0, -2],
      points: [{position: [3, 0, 0.5]}, {position: [4.1, 4, 1.15]}]}
 pieces:

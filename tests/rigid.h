@@ -53,14 +53,3 @@ static inline void momentum(silt_simulation *simulation, double total[3])
             silt_report_number(silt_report_item(silt_report_find(report, "momentum"), axis));
     silt_report_free(report);
 }
-
-#define ON_THE_REFERENCE(test) ON_BACKEND(test, "reference", ON_REFERENCE)
-
-// Each start on a device costs a part of a second, so the lesser tests go there in a full run only.
-static inline bool runs_in_full(void)
-{
-    if (!getenv("SILT_TEST_FULL"))
-        print_message(
-            "ci/test --full also runs on the devices what ran here on the reference alone\n");
-    return getenv("SILT_TEST_FULL");
-}

@@ -148,6 +148,9 @@ static silt_status list_points(const struct workshop *workshop, const struct pie
     const silt_status status = import_read(&import);
     if (status != SILT_OK)
         document_complain(node, error, "%s", cause.message);
+    else if (points.count == 0)
+        document_warn(workshop->plan->warnings, node,
+                      "this file has no points, so '%s' has no copies", keys->name);
     for (size_t i = 0; i < points.count && status == SILT_OK; i++) {
         struct copy copy = PLAIN_COPY;
         const double scale =

@@ -130,12 +130,25 @@ silt_status network_compile(struct workshop *workshop, silt_error *error);
 // surfaces.c: restates each material's `restitution` as a damping ratio.
 void pieces_convert_restitution(struct description *scene);
 
-// stiffness.c
+// Contacts are sized for a piece at its largest, and softened while it is smaller.
+static inline double piece_full_scale(const struct piece *piece)
+{
+    return fmax(piece->largest_scale, 1);
+}
+
+// burdens.c
 silt_status pieces_find_burdens(struct plan *plan, const struct bodies *bodies, silt_error *error);
+// `thrown` is that of the scene without its pieces' keyframes and constraints.
+double pieces_top_squared_speed(const struct plan *plan, double thrown);
+
+// giving.c
+// In steps per unit time. It also settles the step that hard constraints are made for.
+double constraints_rate(struct plan *plan, double squared_speed);
 // How readily one end yields to a force and to a torque.
 void pieces_yieldings(const struct plan *plan, const struct constraint *constraint, int end,
                       double yields[2]);
-// Beyond it, contacts that need this rate are softened too much.
+
+// stiffness.c: beyond it, contacts that need this rate are softened too much.
 double pieces_longest_step(double rate);
 
 // faces.c: settles which particles meet true faces, and returns the steps per unit time they need.

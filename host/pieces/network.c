@@ -1,24 +1,14 @@
-// Ties constraints to their anchors, and connects neighbouring pieces.
-#include "geometry/connect.h"
-#include "pieces/internal.h"
+// Ties constraints to their anchors.
+#include "pieces/network.h"
+
 #include "scene/schema.h"
 
-static const double SEARCH_RADII = 3;
-static const double ADJACENT_REACH = 1.25;
 static const double PACE =
     0.05; // grain radii a step: about the fastest that contacts are sized for
 
 struct named {
     const char *name;
     size_t piece;
-};
-
-struct network {
-    struct workshop *workshop;
-    const struct piece *pieces;
-    const struct piece_state *states;
-    struct named *names; // in order
-    struct list *across; // what `connect` finds across periodic faces, which is numbered last
 };
 
 static int compare_names(const void *first, const void *second)
@@ -49,19 +39,18 @@ static silt_status sort_names(const struct network *network, silt_error *error)
     return SILT_OK;
 }
 
-// Whether a name is the first `length` bytes of a word, or those and a slash and more.
-static bool is_within(const char *name, const char *word, size_t length)
+bool network_is_within(const char *name, const char *word, size_t length)
 {
     return strncmp(name, word, length) == 0 && (name[length] == '\0' || name[length] == '/');
 }
 
-static silt_status refuse_piece(const struct network *network, const tree *node, const char *name,
-                                silt_error *error)
+silt_status network_refuse_piece(const struct network *network, const tree *node, const char *name,
+                                 silt_error *error)
 {
     const struct workshop *workshop = network->workshop;
     for (size_t k = 0; k < workshop->harvests.count; k++) {
         const char *harvest = ITEMS(workshop->harvests, struct harvest)[k].name;
-        if (is_within(name, harvest, strlen(harvest)))
+        if (network_is_within(name, harvest, strlen(harvest)))
             return REJECT(node, error,
                           "'%s' does not exist until the run makes it, so nothing can be tied to "
                           "it; take the fragments from an earlier run's frame instead",
@@ -69,7 +58,7 @@ static silt_status refuse_piece(const struct network *network, const tree *node,
     }
     const char *names[9] = {0};
     for (size_t p = 0; p < workshop->pieces.count; p++) {
-        if (is_within(network->pieces[p].name, name, strlen(name)))
+        if (network_is_within(network->pieces[p].name, name, strlen(name)))
             return REJECT(node, error, "'%s' is several pieces; name one, such as '%s'", name,
                           network->pieces[p].name);
         if (workshop->pieces.count < LENGTH(names))
@@ -84,12 +73,6 @@ static silt_status refuse_piece(const struct network *network, const tree *node,
     return SILT_BAD_INPUT;
 }
 
-// Its place in the world at the start, as an anchor is found.
-struct found {
-    struct constraint_anchor anchor;
-    double point[3];
-};
-
 static void fix_in(const struct piece_state *state, const double *position, struct found *found)
 {
     if (position) {
@@ -102,8 +85,7 @@ static void fix_in(const struct piece_state *state, const double *position, stru
         found->point[axis] += state->position[axis];
 }
 
-// At one of its grains, numbered in the rig, or for SIZE_MAX at its centre.
-static struct found on_piece(const struct network *network, size_t p, size_t grain)
+struct found network_on_piece(const struct network *network, size_t p, size_t grain)
 {
     struct found found = {{grain == SIZE_MAX ? ANCHOR_OFFSET : ANCHOR_POINT, (int)p}};
     if (grain != SIZE_MAX)
@@ -121,7 +103,7 @@ static silt_status find_on_piece(const struct network *network, const struct anc
         bsearch(&(struct named){keys->piece}, network->names, network->workshop->pieces.count,
                 sizeof *named, compare_names);
     if (!named)
-        return refuse_piece(network, document_key(keys->node, "piece"), keys->piece, error);
+        return network_refuse_piece(network, document_key(keys->node, "piece"), keys->piece, error);
     const struct piece *piece = &network->pieces[named->piece];
     const struct mesh *mesh =
         &ITEMS(network->workshop->shapes, struct piece_shape)[piece->shape].mesh;
@@ -131,8 +113,9 @@ static silt_status find_on_piece(const struct network *network, const struct anc
     if (keys->vertex >= (double)mesh->vertex_count)
         return REJECT(document_key(keys->node, "vertex"), error,
                       "'%s' has %zu vertices, numbered from 0", piece->name, mesh->vertex_count);
-    *found = on_piece(network, named->piece,
-                      given(keys->point) ? piece->first_grain + (size_t)keys->point : SIZE_MAX);
+    *found =
+        network_on_piece(network, named->piece,
+                         given(keys->point) ? piece->first_grain + (size_t)keys->point : SIZE_MAX);
     if (given(keys->vertex)) {
         found->anchor.kind = ANCHOR_POINT;
         matrix_apply(&piece->matrix, mesh->vertices + 3 * (size_t)keys->vertex,
@@ -218,9 +201,8 @@ static silt_status find_anchor(const struct network *network, const struct ancho
     return SILT_OK;
 }
 
-// The periods from one point to the copy of it that is nearest to another.
-static void laps_between(const struct network *network, const double to[3], const double from[3],
-                         double laps[3])
+void network_laps_between(const struct network *network, const double to[3], const double from[3],
+                          double laps[3])
 {
     const double *period = network->workshop->plan->model.space.period;
     for (int axis = 0; axis < 3; axis++) {
@@ -229,8 +211,8 @@ static void laps_between(const struct network *network, const double to[3], cons
     }
 }
 
-static void add_constraint(const struct network *network, const struct found ends[2],
-                           const double laps[3], int law, struct list *constraints)
+void network_add(const struct network *network, const struct found ends[2], const double laps[3],
+                 int law, struct list *constraints)
 {
     const struct workshop *workshop = network->workshop;
     struct constraint constraint = {
@@ -281,165 +263,9 @@ static silt_status add_pairing(const struct network *network, const tree *node,
                           "a particle does not turn, so only a hard constraint or a spring that "
                           "holds `position` can be tied to one");
     double laps[3];
-    laps_between(network, ends[0].point, ends[1].point, laps);
-    add_constraint(network, ends, laps, law, &network->workshop->constraints);
+    network_laps_between(network, ends[0].point, ends[1].point, laps);
+    network_add(network, ends, laps, law, &network->workshop->constraints);
     return SILT_OK;
-}
-
-// The grains of some pieces, in the world.
-struct search {
-    bool *chosen; // by piece
-    size_t *grains;
-    double *position;
-    double *normal;
-    double *radius;
-    uint32_t *piece;
-    struct connections found;
-};
-
-static silt_status choose(const struct network *network, const tree *names, bool *chosen,
-                          silt_error *error)
-{
-    const struct workshop *workshop = network->workshop;
-    const struct provenance_of_piece *origins = workshop->origins.items;
-    for (const char *word = names->text; *(word += strspn(word, " "));) {
-        const size_t length = strcspn(word, " ");
-        bool any = false;
-        for (size_t p = 0; p < workshop->pieces.count; p++)
-            if (is_within(network->pieces[p].name, word, length) ||
-                is_within(workshop_entry(workshop, origins[p].entry)->name, word, length))
-                any = chosen[p] = true;
-        if (!any) {
-            const char *name = shelf_print(workshop->plan->shelf, "%.*s", (int)length, word);
-            return name ? refuse_piece(network, names, name, error) : FAIL_MEMORY(error);
-        }
-        word += length;
-    }
-    return SILT_OK;
-}
-
-// What the search has found: two grains, or two pieces, and which copy of the second.
-struct meeting {
-    uint32_t ends[2];
-    double laps[3];
-};
-
-static int compare_meetings(const void *first, const void *second)
-{
-    const struct meeting *a = first;
-    const struct meeting *b = second;
-    int order = a->ends[0] != b->ends[0] ? COMPARE(a->ends[0], b->ends[0])
-                                         : COMPARE(a->ends[1], b->ends[1]);
-    for (int axis = 0; axis < 3 && !order; axis++)
-        order = COMPARE(a->laps[axis], b->laps[axis]);
-    return order;
-}
-
-static silt_status join_found(const struct network *network, const struct search *search,
-                              bool centres, int law, silt_error *error)
-{
-    const bool periodic = model_is_periodic(&network->workshop->plan->model);
-    struct list meetings = {0};
-    for (size_t k = 0; k < search->found.count; k++) {
-        const uint32_t *pair = search->found.pairs[k];
-        struct meeting meeting = {{pair[0], pair[1]}};
-        if (periodic)
-            laps_between(network, search->position + 3 * (size_t)pair[0],
-                         search->position + 3 * (size_t)pair[1], meeting.laps);
-        for (int end = 0; end < 2 && centres && periodic; end++)
-            meeting.ends[end] = search->piece[pair[end]];
-        if (centres || search->piece[pair[0]] != search->piece[pair[1]])
-            list_add(&meetings, &meeting, sizeof meeting);
-    }
-    list_sort(&meetings, sizeof(struct meeting), compare_meetings);
-    for (size_t k = 0; k < meetings.count; k++) {
-        const struct meeting *meeting = ITEMS(meetings, struct meeting) + k;
-        if (k > 0 && compare_meetings(meeting - 1, meeting) == 0)
-            continue;
-        struct found ends[2];
-        for (int end = 0; end < 2; end++) {
-            const uint32_t at = meeting->ends[end];
-            ends[end] = centres ? on_piece(network, at, SIZE_MAX)
-                                : on_piece(network, search->piece[at], search->grains[at]);
-        }
-        add_constraint(network, ends, meeting->laps, law,
-                       vector_length(meeting->laps) > 0 ? network->across
-                                                        : &network->workshop->constraints);
-    }
-    free(meetings.items);
-    return meetings.failed ? FAIL_MEMORY(error) : SILT_OK;
-}
-
-static silt_status search_pieces(const struct network *network, struct connect_keys *keys, int law,
-                                 struct search *search, silt_error *error)
-{
-    struct workshop *workshop = network->workshop;
-    memset(search->chosen, !keys->pieces, workshop->pieces.count * sizeof(bool));
-    for (size_t k = 0; k < value_count(keys->pieces); k++)
-        TRY(choose(network, value_item(keys->pieces, k), search->chosen, error));
-    size_t count = 0;
-    double largest = 0;
-    for (size_t p = 0; p < workshop->pieces.count; p++) {
-        for (size_t k = 0; k < network->pieces[p].grain_count && search->chosen[p]; k++, count++) {
-            const size_t grain = search->grains[count] = network->pieces[p].first_grain + k;
-            memcpy(search->position + 3 * count, on_piece(network, p, grain).point,
-                   3 * sizeof(double));
-            turn_vector(network->states[p].orient, ITEMS(workshop->normals, double) + 3 * grain,
-                        search->normal + 3 * count);
-            search->radius[count] =
-                ITEMS(workshop->grains, struct piece_grain)[grain].radius *
-                ITEMS(workshop->origins, struct provenance_of_piece)[p].slimming;
-            search->piece[count] = (uint32_t)p;
-            largest = fmax(largest, search->radius[count]);
-        }
-    }
-    if (count)
-        keys->search_radius = given_or(keys->search_radius, keys->mode == CONNECT_ADJACENT_POINTS
-                                                                ? ADJACENT_REACH
-                                                                : SEARCH_RADII * largest);
-    // Which copies of two pieces meet is known only from their points.
-    const bool centres = keys->mode == CONNECT_SURFACE_POINTS;
-    const bool periodic = model_is_periodic(&workshop->plan->model);
-    const struct connect_rule rule = {
-        centres && periodic ? CONNECT_POINTS : keys->mode, given_or(keys->search_radius, 1),
-        (size_t)keys->max_search_points, (size_t)given_or(keys->max_connections, 0),
-        keys->uniform_radius};
-    TRY(connect_neighbors(&rule,
-                          &(struct connect_points){count, search->position, search->normal,
-                                                   search->radius, search->piece,
-                                                   workshop->plan->model.space},
-                          &search->found, error));
-    const size_t before = workshop->constraints.count + network->across->count;
-    TRY(join_found(network, search, centres, law, error));
-    if (workshop->constraints.count + network->across->count == before)
-        document_warn(
-            workshop->plan->warnings, keys->node,
-            "no two of these pieces are near enough to connect; try a larger 'search_radius'");
-    return SILT_OK;
-}
-
-static silt_status connect_pieces(const struct network *network, struct connect_keys *keys, int law,
-                                  silt_error *error)
-{
-    const size_t grains = network->workshop->grains.count;
-    struct search search = {allocate(network->workshop->pieces.count, sizeof(bool)),
-                            allocate(grains, sizeof(size_t)),
-                            allocate(3 * grains, sizeof(double)),
-                            allocate(3 * grains, sizeof(double)),
-                            allocate(grains, sizeof(double)),
-                            allocate(grains, sizeof(uint32_t))};
-    const silt_status status = search.chosen && search.grains && search.position && search.normal &&
-                                       search.radius && search.piece
-                                   ? search_pieces(network, keys, law, &search, error)
-                                   : FAIL_MEMORY(error);
-    free(search.chosen);
-    free(search.grains);
-    free(search.position);
-    free(search.normal);
-    free(search.radius);
-    free(search.piece);
-    free(search.found.pairs);
-    return status;
 }
 
 static silt_status add_entry(const struct network *network, struct constraint_keys *entry, int law,
@@ -457,7 +283,7 @@ static silt_status add_entry(const struct network *network, struct constraint_ke
         TRY(laws_override(network->workshop, entry, pairing, &own, error));
         TRY(add_pairing(network, pairing->node, &pairing->from, &pairing->to, own, error));
     }
-    return entry->connect.node ? connect_pieces(network, &entry->connect, law, error) : SILT_OK;
+    return entry->connect.node ? network_connect(network, &entry->connect, law, error) : SILT_OK;
 }
 
 silt_status network_compile(struct workshop *workshop, silt_error *error)

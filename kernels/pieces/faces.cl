@@ -82,7 +82,7 @@ INLINE void meet_pieces(constant struct constants *c, global uint *state, global
         }
         const real range = reach_of(c, pieces, k) + radius;
         const uint near =
-            LANES_OF(chosen & (fineness < HULLS[k].sieve) & (dot3(way, way) < range * range));
+            lane_bits(chosen & (fineness < HULLS[k].sieve) & (dot3(way, way) < range * range));
         for (uint lane = 0; near >> lane; lane++)
             if (near >> lane & 1 && meet_piece(c, state, pieces, k, i + lane, pressing))
                 PLANE(work, WORK_FACING)[i + lane] = 1;

@@ -14,12 +14,6 @@
 #define ENDS PIECE_TABLE(const uint, TABLE_ENDS)
 #define WORLD (c->pieces.piece_count + c->pieces.joint_count)
 
-#if CPU_FAMILY
-#define LANES_OF(chosen) lane_bits(chosen)
-#else
-#define LANES_OF(chosen) ((uint)(chosen))
-#endif
-
 // Visits each end that is on a carrier: twice the constraint, plus the anchor.
 #define FOR_ENDS(end, carrier)                                                                     \
     for (global const uint *end = ENDS + PIECES[carrier].first_end,                                \
