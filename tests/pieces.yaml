@@ -14,7 +14,7 @@ emitters:
   - {type: points, material: dust, radius: 0.1, mass: 0.1, velocity: [0, 0, -1],
      points: [{position: [2.8, 0.1, 1.095]}, {position: [1.1, 0.1, 2.08]}]}
   - {type: points, material: dust, rate: 20, radius: 0.1, mass: 0.1, velocity: [0, 0, -2],
-     points: [{position: [3, 0, 0.5]}, {position: [4.1, 4, 1.15]}]}
+     points: [{position: [3, 0, 0.5]}, {position: [4, 4, 1.25]}]}
 pieces:
   - {name: beam, type: box, material: rock, size: [1, 1, 1], grain_radius: 0.25, position: [0, 0, 0.499],
      grid: [4, 1, 1], spacing: [1, 0, 0]}

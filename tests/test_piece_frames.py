@@ -88,7 +88,9 @@ def test_a_frame_holds_each_constraints_anchors_values_and_state(frame):
     assert constraints["force"][0] == pytest.approx(8 * 10, rel=1e-3)
     assert_array_equal(constraints["anchor_kind"], [[1, 0], [1, 0], [1, 1]])
     assert_array_equal(constraints["anchor_index"], [[1, -1], [2, -1], [3, 4]])
-    assert_allclose(constraints["anchor_position"][0], [[0, 2, 0.1]] * 2, atol=1e-5)
+    # A hard constraint's least give, for an anchor that has a quarter of the cube's mass.
+    give = 4 * 100 * 2**-23 * (0.1 + 0.03**0.5)
+    assert_allclose(constraints["anchor_position"][0], [[0, 2, 0.1 - give], [0, 2, 0.1]], atol=2e-6)
     assert frame["pieces/body"][3] == frame["pieces/body"][4] != frame["pieces/body"][0]
     for group in ("pieces", "shapes", "constraints"):
         assert all(dataset.attrs["description"] for dataset in frame[group].values())
