@@ -15,6 +15,7 @@ static silt_status run_test(const struct arguments *arguments, size_t index, con
     snprintf(device, sizeof device, "%zu", index);
     silt_options options = options_from(arguments);
     options.device = device;
+    options.warning = NULL; // the scenes are not the user's to mend
     silt_scene *scene = NULL;
     silt_simulation *simulation = NULL;
     silt_status status = silt_scene_parse(text, "self-test", &scene, error);
