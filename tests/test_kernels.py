@@ -150,8 +150,9 @@ def test_each_kernel_is_the_duty_of_one_scene():
 @pytest.mark.parametrize(("scene", "runtime", "family"), cases(SCENES))
 def test_a_scene_agrees_with_the_reference(scene, runtime, family, out, tmp_path):
     run = Runtime(scene, runtime, family, tmp_path)
-    if runtime != "oclgrind":  # which would take minutes
-        run("verify", *SCENES[scene])
+    if runtime != "oclgrind":  # on which this would take minutes
+        run.check(run("verify", *SCENES[scene]).stdout)
+        return
     run("run", *SCENES[scene], "-o", out)
     result = report("info", out)
     run.check(result["device"])
