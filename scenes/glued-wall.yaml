@@ -1,4 +1,4 @@
-# A ball knocks a hole in a wall of glued Voronoi cells. SI units.
+# A ball bursts through a wall of glued Voronoi cells. SI units.
 silt: 1
 seed: 2
 time: {duration: 1.2, fps: 24, speed: 0.5}
