@@ -41,7 +41,9 @@ def packing(shape):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "scene.yaml").write_text(
-            "{silt: 1, time: {dt: 1, steps: 0}, emitters: [{" + shape + ", radius: [0.8, 1.2]}]}"
+            "{silt: 1, packing: 1, time: {dt: 1, steps: 0}, emitters: [{"
+            + shape
+            + ", radius: [0.8, 1.2]}]}"
         )
         silt("run", folder / "scene.yaml", "-o", folder / "out", "--device", "reference")
         with h5py.File(folder / "out/frame_000000.h5") as frame:

@@ -58,7 +58,7 @@ class Workshop:
         """Return rows of x, y, z and radius for a layer that repeats, centred on the z axis."""
         x, y = size[0] / tiles, size[1] / tiles
         scene = f"seed: {seed}\ndomain: {{min: [0, 0, 0], max: [{x}, {y}, 99], periodic: [x, y]}}\n"
-        scene += f"emitters: [{{type: box, min: [0, 0, 0], max: [{x}, {y}, {depth}], "
+        scene += f"packing: 1\nemitters: [{{type: box, min: [0, 0, 0], max: [{x}, {y}, {depth}], "
         with h5py.File(self.frame(scene + "radius: [0.4, 0.6]}]")) as frame:
             tile = np.c_[frame[f"{GRAINS}/position/value"][0], frame[f"{GRAINS}/radius/value"][0]]
         shifts = [(i * x, j * y, 0, 0) for i in range(tiles) for j in range(tiles)]

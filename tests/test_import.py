@@ -163,9 +163,11 @@ def test_what_vtk_writes_as_ply_is_read(form, tmp_path):
     )
 
 
-# Two muds dry in a periodic box, which they cannot shrink from, so bonds stretch and break.
+# Two muds dry in a periodic box, which they cannot shrink from, so bonds stretch and break. With
+# these grains, none is just about to at a frame, where a new start would tip it.
 CRACKING = yaml.safe_load("""
 silt: 1
+packing: 1
 time: {dt: 0.02, steps: 600, frame_every: 300}
 domain: {min: [0, 0, 0], max: [6, 6, 6], periodic: [x, y]}
 materials:
