@@ -96,6 +96,12 @@ typedef uint bits;
 
 typedef whole mask;
 
+#if defined(__clang__) && defined(__AVX2__)
+#define lowest_bit(x) ((uint)__builtin_ctz(x))
+#else
+#define lowest_bit(x) (31 - clz((x) & -(x)))
+#endif
+
 #ifndef quick_rsqrt
 #define quick_rsqrt real_rsqrt
 #endif

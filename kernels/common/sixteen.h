@@ -20,6 +20,7 @@ typedef uint16 bits;
 #define real_round(x) __builtin_ia32_rndscaleps_mask(x, 8, (real)0.0f, ALL_LANES, PRESENT_ROUNDING)
 #define lane_bits(chosen) ((uint)__builtin_ia32_cvtd2mask512(chosen))
 #define count_bits(x) ((uint)__builtin_popcount(x))
+#define first_lane(x) ((x).s0)
 #define any_lane(chosen) (lane_bits(chosen) != 0)
 #define count_lanes(chosen) count_bits(lane_bits(chosen))
 

@@ -48,9 +48,9 @@ INLINE struct pairs pairs_of(constant struct constants *c, global uint *state,
     const real sigma = as_real(own->site[3]) + as_real(other[3]);
     pairs.sigma2 = SIZES_VARY ? sigma * sigma : (real)(c->shared_sigma * c->shared_sigma);
     pairs.strength =
-        STRENGTHS_VARY ? gather(FLOAT_FIELD(FIELD_EPSILON, 0), NEIGHBORS_AT(entries)) : (real)1;
+        STRENGTHS_VARY ? as_real(gather_words(FIELD(FIELD_EPSILON, 0), entries)) : (real)1;
     if (WITH_PIECES ? any_lane(!own->loose) : false) { // two pieces touch instead
-        const whole piece = as_whole(gather(FLOAT_FIELD(FIELD_PIECE, 0), NEIGHBORS_AT(entries)));
+        const whole piece = as_whole(gather_words(FIELD(FIELD_PIECE, 0), entries));
         pairs.squared = (own->loose | (piece < 0)) ? pairs.squared : 0.0f;
     }
     pairs.parting = 0.0f;

@@ -22,8 +22,6 @@ INLINE bits colliders_touched(constant struct constants *c, global const struct 
                               global const float *tables, uint i)
 {
     bits touched = 0;
-    if (!any_lane(as_whole(BITS_AT(FIELD(FIELD_PIECE, 0), i)) >= 0))
-        return touched;
     struct place place;
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
@@ -55,13 +53,22 @@ INLINE bool is_tied(constant struct constants *c, global uint *state, uint i)
     return TIE_OF_GRAIN(NUMBER_OF(i)) >= 0 && FIELD(FIELD_ID, 0)[i] != ABSENT;
 }
 
-INLINE void count_touches(constant struct constants *c, global uint *state,
-                          global const uint4 *sites, global uint4 *pieces, struct row row, uint i,
-                          uint touched)
+// A grain that is in contact will need its springs.
+INLINE void fetch_springs(constant struct constants *c, global uint *state, global uint4 *pieces,
+                          uint i)
+{
+    const int number = i < c->paired_count && PIECE_OF(i) >= 0 ? NUMBER_OF(i) : 0;
+    const int wanted = (GRAINS[number].partner_count | GRAINS[number].colliders) ? number : 0;
+    prefetch_line(KEPT_SPRINGS(wanted));
+    prefetch_line(FRESH_SPRINGS(wanted));
+}
+
+INLINE void count_touches(constant struct constants *c, global uint *state, global uint4 *pieces,
+                          uint i, const struct partners *partners, uint touched)
 {
     const int piece = PIECE_OF(i);
     touched = touched && CARRIERS[piece].active ? touched : 0;
-    const uint partner_count = find_partners(c, state, sites, pieces, row, i);
+    const uint partner_count = partners->count;
     uint touches = partner_count;
     for (uint left = touched; left; left &= left - 1)
         touches++;
@@ -72,6 +79,10 @@ INLINE void count_touches(constant struct constants *c, global uint *state,
         global struct device_spring *kept = KEPT_SPRINGS(NUMBER_OF(i)) + k;
         kept->partner = kept[SPRINGS_A_GRAIN].partner;
         put3(kept->stretch, get3(kept[SPRINGS_A_GRAIN].stretch));
+    }
+    for (uint k = 0; k < partner_count; k++) {
+        grain->partners[k] = partners->slots[k];
+        atomic_inc(&BODIES[CARRIERS[PIECE_OF(partners->slots[k])].body].touches);
     }
     grain->kept = grain->fresh;
     grain->fresh = 0;
@@ -87,20 +98,33 @@ KERNEL(touch_pieces)
     if (!pieces_evaluate(control))
         return;
     const struct rows rows = rows_of_item(c);
-    union {
-        bits all;
-        uint lanes[LANES];
-    } touched = {(bits)0};
-    for (uint i = rows.first_slot; i < rows.end_slot; i++) {
-        if (c->collider_count && (i == rows.first_slot || i % LANES == 0))
-            touched.all = colliders_touched(c, control, state, colliders, tables, i - i % LANES);
-        if (PIECE_OF(i) >= 0)
-            count_touches(c, state, sites, pieces, row_of_slot(c, work, list, rows, i), i,
-                          touched.lanes[i % LANES]);
-        else if (is_tied(c, state, i))
-            find_tie(c, state, pieces, i);
+    FOR_EACH_BUNDLE_OF (i, rows) {
+        const uint own = lane_bits(own_lanes(rows, i));
+        const uint lining = own & lane_bits(!is_loose(c, state, i));
+        const struct row row = row_of_bundle(c, work, list, rows, i);
+        struct partners partners[LANES];
+        for (uint lane = 0; lane < LANES; lane++) {
+            partners[lane].count = 0;
+            fetch_grain_ahead(c, state, pieces, i + lane);
+            fetch_springs(c, state, pieces, i + lane);
+        }
+        for (uint k = 0; k < row.count && lining; k += 32) {
+            const struct row part = {row.entries + (size_t)k * ENTRY_STRIDE,
+                                     row.count - k < 32 ? row.count - k : 32};
+            find_partners(c, state, sites, pieces, part, i, lining, partners);
+        }
+        const union {
+            bits all;
+            uint lanes[LANES];
+        } touched = {lining ? colliders_touched(c, control, state, colliders, tables, i) : (bits)0};
+        for (uint lane = 0; lane < LANES; lane++) {
+            if (lining >> lane & 1)
+                count_touches(c, state, pieces, i + lane, &partners[lane], touched.lanes[lane]);
+            else if (own >> lane & 1 && is_tied(c, state, i + lane))
+                find_tie(c, state, pieces, i + lane);
+        }
         for (int axis = 0; axis < 3 && !c->pieces.paired; axis++)
-            FLOAT_FIELD(FIELD_FORCE, axis)[i] = 0;
+            store_lanes(FLOAT_FIELD(FIELD_FORCE, axis), i, own_lanes(rows, i), 0.0f);
     }
 }
 
@@ -303,6 +327,8 @@ KERNEL(press_pieces)
     const struct rows rows = rows_of_item(c);
     const float elapsed = control->closing ? c->step : 0;
     for (uint i = rows.first_slot; i < rows.end_slot; i++) {
+        fetch_grain_ahead(c, state, pieces, i);
+        fetch_springs(c, state, pieces, i + 8);
         const int piece = PIECE_OF(i);
         if (piece < 0) {
             if (is_tied(c, state, i))

@@ -1,5 +1,7 @@
 // Rigid pieces: their contacts and constraints, the step of those that move alone, and the places
 // of their grains. It has no switches.
+#define WIDE 1
+
 #include "pieces/bodies.h"
 #include "pieces/constraints.h"
 #include "pieces/contacts.h"
@@ -175,6 +177,7 @@ KERNEL(place_grains)
     const bool opening = control->opening;
     bool stale = false;
     FOR_EACH (i, c->paired_count) {
+        fetch_grain_ahead(c, state, pieces, i);
         if (PIECE_OF(i) < 0)
             continue;
         global const struct carrier *carrier = CARRIERS + PIECE_OF(i);

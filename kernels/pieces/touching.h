@@ -9,24 +9,42 @@
 #define RADIUS_OF(i) (FLOAT_FIELD(FIELD_RADIUS, 0)[i])
 #define PATCH_OF(grain) ((global const struct patch *)(pieces + (grain)->patch))
 
-// A bit for each of a bundle of neighbours that is of another piece, and may touch.
-INLINE uint near_lanes(constant struct constants *c, global uint *state, global const uint4 *sites,
-                       const uint slots[LANES], uint i, int piece)
+// The pieces' grains lie in no order among the slots, so a loop over those asks for them early.
+INLINE void fetch_grain_ahead(constant struct constants *c, global uint *state,
+                              global uint4 *pieces, uint i)
 {
-#define SLOT_RECORD(lane) sites[slots[lane]]
-    const whole others = as_whole(gather(FLOAT_FIELD(FIELD_PIECE, 0), *(const bits *)slots));
-    const mask foreign = (others != piece) & (others >= 0);
-    if (!any_lane(foreign))
-        return 0;
-    const uint4 own = sites[i];
-    bits other[4];
-    READ_RECORDS(SLOT_RECORD, other);
-    const real delta[3] = {c->quantum[0] * to_real(as_whole(own.x - other[0])),
-                           c->quantum[1] * to_real(as_whole(own.y - other[1])),
-                           c->quantum[2] * to_real(as_whole(own.z - other[2]))};
-    const real range = (as_float(own.w) + as_real(other[3])) *
-                       (lesser(c->list_range, MOST_PATCH_RANGE) / c->sigma_scale);
-    return lane_bits(foreign & (dot3(delta, delta) < range * range));
+    const uint coming = i + 32 < c->paired_count ? i + 32 : i;
+    prefetch_line(&GRAINS[NUMBER_OF(coming)]);
+    prefetch_line(&GRAINS[NUMBER_OF(coming)].fresh);
+}
+
+// For each lane of a bundle, a bit for each of up to 32 neighbours that is of another piece, and
+// may touch.
+INLINE bits near_entries(constant struct constants *c, global uint *state,
+                         global const uint4 *sites, struct row part, uint i)
+{
+    const whole piece = as_whole(BITS_AT(FIELD(FIELD_PIECE, 0), i));
+    const float reach = lesser(c->list_range, MOST_PATCH_RANGE) / c->sigma_scale;
+    bits own[4];
+    load_records(sites + i, own);
+    bits near = 0;
+    uint bit = 1;
+    FOR_EACH_ENTRY (entries, part) {
+        prefetch_entries(entries);
+        bits other[4];
+        gather_neighbors(sites, entries, other);
+        real delta[3];
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++)
+            delta[axis] = c->quantum[axis] * to_real(as_whole(own[axis] - other[axis]));
+        const real range = (as_real(own[3]) + as_real(other[3])) * reach;
+        const whole others = as_whole(gather_words(FIELD(FIELD_PIECE, 0), entries));
+        near |= ((others != piece) & (others >= 0) & (dot3(delta, delta) < range * range))
+                    ? (bits)bit
+                    : (bits)0;
+        bit <<= 1;
+    }
+    return near;
 }
 
 // To the first from the second.
@@ -110,15 +128,16 @@ INLINE struct touch touch_between(constant struct constants *c, global uint *sta
     return touch;
 }
 
+INLINE bool can_touch(global const struct carrier *first, global const struct carrier *second)
+{
+    return (first->body != second->body) & ((first->active | second->active) != 0);
+}
+
 // Whether it is for the first to find their contact. Of two round grains the smaller does, since it
 // has room for fewer partners round it.
 INLINE bool feels(constant struct constants *c, global uint *state, global uint4 *pieces, uint i,
                   uint j)
 {
-    global const struct carrier *own = CARRIERS + PIECE_OF(i);
-    global const struct carrier *other = CARRIERS + PIECE_OF(j);
-    if (own->body == other->body || !(own->active | other->active))
-        return false;
     global const struct device_grain *first = GRAINS + NUMBER_OF(i);
     global const struct device_grain *second = GRAINS + NUMBER_OF(j);
     if (first->patch | second->patch)
@@ -164,33 +183,36 @@ INLINE void add_partner(struct partners *partners, uint slot, int piece, struct 
     partners->touches[place] = (float4)(touch.normal, touch.depth);
 }
 
-// Leaves their slots in the grain, and returns how many there are.
-INLINE uint find_partners(constant struct constants *c, global uint *state,
-                          global const uint4 *sites, global uint4 *pieces, struct row row, uint i)
+// Adds the contacts of the `chosen` lanes of a bundle with a part of their rows. All the candidates
+// are found first, so that their records are on their way together.
+INLINE void find_partners(constant struct constants *c, global uint *state,
+                          global const uint4 *sites, global uint4 *pieces, struct row part, uint i,
+                          uint chosen, struct partners partners[LANES])
 {
-    global struct device_grain *grain = GRAINS + NUMBER_OF(i);
-    if (grain->inner)
-        return 0;
-    struct partners partners;
-    partners.count = 0;
-    for (uint k = 0; k < row.count; k += LANES) {
-        uint slots[LANES] __attribute__((aligned(4 * LANES)));
-        UNROLLED
-        for (uint lane = 0; lane < LANES; lane++)
-            slots[lane] = k + lane < row.count ? neighbor_in(row, k + lane) : i;
-        const uint near = near_lanes(c, state, sites, slots, i, PIECE_OF(i));
-        for (uint lane = 0; near >> lane; lane++) {
-            const uint j = slots[lane];
-            if (!(near >> lane & 1) || !feels(c, state, pieces, i, j))
-                continue;
-            const struct touch touch = touch_between(c, state, sites, pieces, i, j);
-            if (touch.depth > 0)
-                add_partner(&partners, j, GRAINS[NUMBER_OF(j)].patch ? PIECE_OF(j) : -1, touch);
+    union {
+        bits all;
+        uint lanes[LANES];
+    } near = {near_entries(c, state, sites, part, i)};
+    for (uint lane = 0; lane < LANES; lane++) {
+        const struct row row = {part.entries + lane, part.count};
+        uint left = chosen >> lane & 1 && !GRAINS[NUMBER_OF(i + lane)].inner ? near.lanes[lane] : 0;
+        for (near.lanes[lane] = 0; left; left &= left - 1) {
+            const uint j = neighbor_in(row, lowest_bit(left));
+            const bool kept = can_touch(CARRIERS + PIECE_OF(i + lane), CARRIERS + PIECE_OF(j));
+            prefetch_line(&GRAINS[NUMBER_OF(kept ? j : i)].patch);
+            near.lanes[lane] |= kept ? left & -left : 0;
         }
     }
-    for (uint k = 0; k < partners.count; k++) {
-        grain->partners[k] = partners.slots[k];
-        atomic_inc(&BODIES[CARRIERS[PIECE_OF(partners.slots[k])].body].touches);
+    for (uint lane = 0; lane < LANES; lane++) {
+        const struct row row = {part.entries + lane, part.count};
+        for (uint left = near.lanes[lane]; left; left &= left - 1) {
+            const uint j = neighbor_in(row, lowest_bit(left));
+            if (!feels(c, state, pieces, i + lane, j))
+                continue;
+            const struct touch touch = touch_between(c, state, sites, pieces, i + lane, j);
+            if (touch.depth > 0)
+                add_partner(&partners[lane], j, GRAINS[NUMBER_OF(j)].patch ? PIECE_OF(j) : -1,
+                            touch);
+        }
     }
-    return partners.count;
 }
