@@ -32,7 +32,7 @@ enum {
     MOST_SPECIES = 64,
     TABLE_PADDING = 8, // numbers that may be read from the start of any row by material
 
-    CPU_BOND_BLOCK = 8, // slots whose bonds are interleaved
+    CPU_BOND_BLOCK = 16, // slots whose bonds are interleaved
     GPU_BOND_BLOCK = 32
 };
 

@@ -68,6 +68,25 @@ INLINE void gather_scaled(global const uint4 *records, global const uint *number
 
 #define gather_records(records, slots, words) gather_scaled(records, slots, 0, words)
 
+// Likewise for single words. Loads one by one beat a processor's own gather, which the compiler
+// would make of them if they were not volatile.
+INLINE bits gather_scaled_words(global const uint *plane, global const uint *numbers, int shift)
+{
+#if LANES == 1
+    return plane[*numbers >> shift];
+#else
+    union {
+        uint lanes[LANES];
+        bits all;
+    } words;
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        words.lanes[lane] = *(global const volatile uint *)((global const uchar *)plane +
+                                                            (size_t)numbers[lane] * (4 >> shift));
+    return words.all;
+#endif
+}
+
 INLINE void store_records(global uint4 *records, const bits words[4])
 {
 #if LANES == 1

@@ -2,6 +2,7 @@
 // With no fused multiply-add, a bond's two ends round alike however the compiler arranges a loop.
 // Switches: MIXED, FRACTURED.
 #pragma OPENCL FP_CONTRACT OFF
+#define WIDE 1
 
 #include "material/bond_sort.h"
 #include "material/setting.h"
@@ -39,7 +40,7 @@ INLINE struct end far_end(constant struct constants *c, global uint *state,
     gather_records(coats, partners, coat);
     end.coat = coat_from(coat);
     end.cell =
-        FRACTURED ? as_whole(gather(FLOAT_FIELD(FIELD_CELL, 0), BITS_AT(partners, 0))) : (whole)-1;
+        FRACTURED ? as_whole(gather_scaled_words(FIELD(FIELD_CELL, 0), partners, 0)) : (whole)-1;
     return end;
 }
 
@@ -104,6 +105,21 @@ INLINE struct bond bond_between(constant struct constants *c, global const float
 #define HELD(i, k, entries)                                                                        \
     (((entries) > (int)(k)) & (BITS_AT(PARTNERS(i, k), 0) != (i) + LANE_INDEX))
 
+// The partners of the coming slots lie a little past these ones'.
+INLINE void fetch_bonds_ahead(constant struct constants *c, global const uint4 *sites,
+                              global const uint4 *motions, global const uint4 *coats,
+                              global uint *bonds, uint i, uint k)
+{
+    prefetch_line(PARTNERS(i + 4 * BOND_BLOCK, k));
+    prefetch_line(RATIOS(i + 4 * BOND_BLOCK, k));
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane += 5) {
+        prefetch_line(sites + PARTNERS(i, k)[lane] + 32);
+        prefetch_line(motions + PARTNERS(i, k)[lane] + 32);
+        prefetch_line(coats + PARTNERS(i, k)[lane] + 32);
+    }
+}
+
 KERNEL(bond_forces)
 {
     if (!control->evaluating || control->bonds_needed)
@@ -116,6 +132,7 @@ KERNEL(bond_forces)
         real sum[3] = {0.0f, 0.0f, 0.0f};
         whole last_sound = 0;
         for (uint k = 0; any_lane(entries > (int)k); k++) {
+            fetch_bonds_ahead(c, sites, motions, coats, bonds, i, k);
             const struct end other = FAR_END(i, k);
             const struct bond bond =
                 bond_between(c, tables, &own, &other, REAL_AT(RATIOS(i, k), 0));

@@ -98,17 +98,9 @@ INLINE struct row row_of_bundle(constant struct constants *c, global const uint 
 // does not keep up with it.
 #define prefetch_entries(entries) prefetch_line((entries) + 32 * ENTRY_STRIDE)
 
-// One word of each neighbour. Loads one by one beat a processor's own gather.
 INLINE bits gather_words(global const uint *plane, global const uint *entries)
 {
-    union {
-        uint lanes[LANES];
-        bits all;
-    } words;
-    UNROLLED
-    for (int lane = 0; lane < LANES; lane++)
-        words.lanes[lane] = *(global const uint *)((global const ushort *)plane + entries[lane]);
-    return words.all;
+    return gather_scaled_words(plane, entries, ENTRY_SHIFT);
 }
 
 INLINE void gather_neighbors(global const uint4 *records, global const uint *entries, bits words[4])

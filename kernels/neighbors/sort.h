@@ -136,8 +136,17 @@ KERNEL(gather_state)
     if (!rebuilding(control))
         return;
     for (uint plane = 0; plane < c->sorted_planes; plane++)
-        FOR_EACH (i, c->paired_count)
-            PLANE(list, plane)[i] = PLANE(state, plane)[SCRATCH(SCRATCH_SOURCE)[i]];
+        FOR_EACH_BUNDLE (i, c->paired_count) {
+            prefetch_line(PLANE(state, plane + 1) + i);
+            prefetch_line(PLANE(list, plane + 1) + i);
+            global const uint *sources = SCRATCH(SCRATCH_SOURCE) + i;
+            if (i + LANES <= c->paired_count)
+                BITS_AT(PLANE(list, plane), i) =
+                    gather_scaled_words(PLANE(state, plane), sources, 0);
+            else
+                for (uint lane = 0; i + lane < c->paired_count; lane++)
+                    PLANE(list, plane)[i + lane] = PLANE(state, plane)[sources[lane]];
+        }
 }
 
 // Each work-item reads back only the slots that it has just written.

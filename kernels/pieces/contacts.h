@@ -57,8 +57,8 @@ INLINE bool is_tied(constant struct constants *c, global uint *state, uint i)
 INLINE void fetch_springs(constant struct constants *c, global uint *state, global uint4 *pieces,
                           uint i)
 {
-    const int number = i < c->paired_count && PIECE_OF(i) >= 0 ? NUMBER_OF(i) : 0;
-    const int wanted = (GRAINS[number].partner_count | GRAINS[number].colliders) ? number : 0;
+    global const struct device_grain *grain = GRAINS + NUMBER_OF(i);
+    const int wanted = (grain->partner_count | grain->colliders) ? NUMBER_OF(i) : 0;
     prefetch_line(KEPT_SPRINGS(wanted));
     prefetch_line(FRESH_SPRINGS(wanted));
 }
@@ -106,7 +106,8 @@ KERNEL(touch_pieces)
         for (uint lane = 0; lane < LANES; lane++) {
             partners[lane].count = 0;
             fetch_grain_ahead(c, state, pieces, i + lane);
-            fetch_springs(c, state, pieces, i + lane);
+            if (lining >> lane & 1)
+                fetch_springs(c, state, pieces, i + lane);
         }
         for (uint k = 0; k < row.count && lining; k += 32) {
             const struct row part = {row.entries + (size_t)k * ENTRY_STRIDE,
@@ -328,7 +329,8 @@ KERNEL(press_pieces)
     const float elapsed = control->closing ? c->step : 0;
     for (uint i = rows.first_slot; i < rows.end_slot; i++) {
         fetch_grain_ahead(c, state, pieces, i);
-        fetch_springs(c, state, pieces, i + 8);
+        if (CPU_FAMILY && i + 8 < c->paired_count && PIECE_OF(i + 8) >= 0)
+            fetch_springs(c, state, pieces, i + 8);
         const int piece = PIECE_OF(i);
         if (piece < 0) {
             if (is_tied(c, state, i))
