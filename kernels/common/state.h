@@ -49,7 +49,7 @@ INLINE uint moment_of(global const struct control *control)
 #if CPU_FAMILY && defined(__clang__) && defined(__AVX2__)
 #define prefetch_line(address) __builtin_prefetch((const void *)(size_t)(address))
 #else
-#define prefetch_line(address)
+#define prefetch_line(address) ((void)(address))
 #endif
 
 // The bundle of LANES slots from i on. Planes are padded, so the last bundle is whole.
