@@ -143,7 +143,7 @@ static void shapes_are_closed_and_wound_outward(void **state)
     succeed(mesh_capsule(&mesh, 1, 3, &error));
     assert_solid(&mesh, (const double[2][3]){{-1, -1, -2.5}, {1, 1, 2.5}}, 13 * M_PI / 3, 0.005);
     succeed(mesh_box(&mesh, size, &error));
-    mesh_scale(&mesh, (const double[3]){-3, 1, 0.5});
+    mesh_transform(&mesh, (const double[3][3]){{-3, 0, 0}, {0, 1, 0}, {0, 0, 0.5}}, (double[3]){0});
     assert_solid(&mesh, (const double[2][3]){{-3, -2, -1.5}, {3, 2, 1.5}}, 72, 1e-12);
 }
 

@@ -351,7 +351,8 @@ static void cells_fill_any_shape_and_hold_the_points_nearest_their_sites(void **
         struct mesh mesh = sample(seed % SAMPLE_COUNT);
         const double scale = pow(10, draw(&random, -6, 6));
         mesh_transform(&mesh, draw(&random, 0, 1) < 0.5 ? TURN : UNTURNED, (double[3]){3, 0, -9});
-        mesh_scale(&mesh, (const double[3]){scale, scale, scale});
+        mesh_transform(&mesh, (const double[3][3]){{scale, 0, 0}, {0, scale, 0}, {0, 0, scale}},
+                       (double[3]){0});
         double sites[3 * 64];
         const size_t count = (size_t)pow(2, draw(&random, 0, 6));
         succeed(voronoi_sites(&mesh, seed, count, sites, &error));

@@ -6,7 +6,7 @@
 static const double SECONDS_PER_STRIDE = 0.25;
 static const double USUAL_CHECKPOINT_SECONDS = 600;
 
-struct provenance simulation_provenance(const silt_simulation *simulation)
+static struct provenance simulation_provenance(const silt_simulation *simulation)
 {
     return (struct provenance){&simulation->plan.model, simulation->plan.text,
                                simulation->backend->device_name, simulation->backend->kernels,

@@ -56,7 +56,6 @@ silt_status simulation_observe(silt_simulation *simulation, struct observation *
 silt_status simulation_read(silt_simulation *simulation, struct particles *particles,
                             silt_error *error);
 void simulation_warn(const silt_simulation *simulation, const char *message);
-struct provenance simulation_provenance(const silt_simulation *simulation);
 
 // counters.c
 silt_status counters_save(const silt_simulation *simulation, struct extras *counters,

@@ -104,12 +104,6 @@ void mesh_transform(struct mesh *mesh, const double matrix[3][3], const double s
     }
 }
 
-void mesh_scale(struct mesh *mesh, const double factors[3])
-{
-    const double matrix[3][3] = {{factors[0], 0, 0}, {0, factors[1], 0}, {0, 0, factors[2]}};
-    mesh_transform(mesh, matrix, (const double[3]){0, 0, 0});
-}
-
 struct ranked {
     double rank;
     uint32_t vertex;

@@ -41,8 +41,6 @@ double mesh_size(const struct mesh *mesh);
 
 // Each vertex becomes `matrix * vertex + shift`. Under a mirror, outward faces stay outward.
 void mesh_transform(struct mesh *mesh, const double matrix[3][3], const double shift[3]);
-// About the origin.
-void mesh_scale(struct mesh *mesh, const double factors[3]);
 
 // Merges vertices that are within a millionth of the mesh's size of each other, and drops the
 // triangles that collapse and the vertices that none uses. Vertices must be finite.

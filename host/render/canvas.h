@@ -18,9 +18,8 @@ struct rectangle {
     int height;
 };
 
-// Between linear light and sRGB, both from 0 to 1.
+// Linear light from sRGB, both from 0 to 1.
 double light_from_srgb(double value);
-double light_to_srgb(double light);
 
 // Both take linear light, and leave out what is off the canvas.
 void canvas_fill(struct canvas *canvas, struct rectangle area, const float color[3]);
