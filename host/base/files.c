@@ -11,11 +11,6 @@
 
 #include "base/memory.h"
 
-static bool starts_with(const struct text *text, const char *mark)
-{
-    return strncmp(text_string(text), mark, strlen(mark)) == 0;
-}
-
 static bool convert_utf16(struct text *text)
 {
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
@@ -40,10 +35,10 @@ static bool convert_utf16(struct text *text)
 
 silt_status file_decode(const char *path, struct text *text, silt_error *error)
 {
-    if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff")) {
+    if (text_starts_with(text, "\xff\xfe") || text_starts_with(text, "\xfe\xff")) {
         if (!convert_utf16(text))
             return FAIL(error, SILT_BAD_INPUT, "%s: the file is not valid UTF-16", path);
-    } else if (starts_with(text, "\xef\xbb\xbf")) {
+    } else if (text_starts_with(text, "\xef\xbb\xbf")) {
         text->length -= 3;
         memmove(text->data, text->data + 3, text->length + 1);
     }

@@ -56,6 +56,11 @@ const char *text_string(const struct text *text)
     return text->data ? text->data : "";
 }
 
+bool text_starts_with(const struct text *text, const char *mark)
+{
+    return strncmp(text_string(text), mark, strlen(mark)) == 0;
+}
+
 void text_free(struct text *text)
 {
     free(text->data);

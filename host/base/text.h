@@ -16,6 +16,7 @@ void text_append(struct text *text, const char *bytes, size_t length);
 void text_add(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 // Never NULL.
 const char *text_string(const struct text *text);
+bool text_starts_with(const struct text *text, const char *mark);
 void text_free(struct text *text);
 
 // Adds "a, b or c" for names that end with NULL.

@@ -38,6 +38,14 @@ static inline void vector_normalize(double a[3])
         a[axis] /= length;
 }
 
+// Shortens it to `longest`, if it is longer.
+static inline void vector_limit(double a[3], double longest)
+{
+    const double length = vector_length(a);
+    for (int axis = 0; axis < 3 && length > longest; axis++)
+        a[axis] *= longest / length;
+}
+
 // Completes a unit vector to a right-handed orthonormal frame.
 static inline void vector_frame(const double unit[3], double first[3], double second[3])
 {

@@ -31,11 +31,6 @@ static const struct format FORMATS[] = {
     {NAMED(NULL), csv_recognize, csv_read},
 };
 
-static bool starts_with(const struct text *content, const char *mark)
-{
-    return strncmp(text_string(content), mark, strlen(mark)) == 0;
-}
-
 static bool recognizes(const struct format *format, const struct input *input)
 {
     struct input trial = *input;
@@ -68,7 +63,7 @@ static silt_status refuse_packed(const struct import *import, const struct text 
         {FRAME_MARK, "an HDF5 file, which cannot be read from a pipe"},
     };
     for (size_t k = 0; k < LENGTH(kinds); k++)
-        if (starts_with(content, kinds[k][0]))
+        if (text_starts_with(content, kinds[k][0]))
             return FAIL(import->error, SILT_BAD_INPUT, "%s: this is %s", import->path, kinds[k][1]);
     return SILT_OK;
 }

@@ -62,3 +62,11 @@ static inline const double *particles_get(const struct particles *particles, enu
 {
     return particles->values[field] ? particles_row(particles, field, i) : FIELDS[field].fallback;
 }
+
+// Sets a scalar, unless the field is absent.
+static inline void particles_set(const struct particles *particles, enum field field, size_t i,
+                                 double value)
+{
+    if (particles->values[field])
+        *particles_row(particles, field, i) = value;
+}

@@ -172,28 +172,22 @@ struct reaping {
     struct assembly assembly;
 };
 
-static void set_field(const struct particles *particles, enum field field, size_t i, double value)
-{
-    if (particles->values[field])
-        *particles_row(particles, field, i) = value;
-}
-
 static void turn_to_rock(const struct reaping *reaping, size_t i, size_t piece, size_t number)
 {
     const struct model *model = reaping->model;
     const struct particles *particles = reaping->particles;
-    set_field(particles, FIELD_PIECE, i, (double)piece);
-    set_field(particles, FIELD_PIECE_GRAIN, i, (double)number);
-    set_field(particles, FIELD_SPECIES, i, model->pieces.harvests[reaping->harvest].species);
-    set_field(particles, FIELD_GRAIN_RADIUS, i, *particles_row(particles, FIELD_RADIUS, i));
-    set_field(particles, FIELD_BIRTH_MASS, i, *particles_row(particles, FIELD_MASS, i));
-    set_field(particles, FIELD_WATER, i, 1);
-    set_field(particles, FIELD_BIRTH_WATER, i, 1);
-    set_field(particles, FIELD_PHASE, i, PHASE_WET);
-    set_field(particles, FIELD_GRIP, i, 0);
+    particles_set(particles, FIELD_PIECE, i, (double)piece);
+    particles_set(particles, FIELD_PIECE_GRAIN, i, (double)number);
+    particles_set(particles, FIELD_SPECIES, i, model->pieces.harvests[reaping->harvest].species);
+    particles_set(particles, FIELD_GRAIN_RADIUS, i, *particles_row(particles, FIELD_RADIUS, i));
+    particles_set(particles, FIELD_BIRTH_MASS, i, *particles_row(particles, FIELD_MASS, i));
+    particles_set(particles, FIELD_WATER, i, 1);
+    particles_set(particles, FIELD_BIRTH_WATER, i, 1);
+    particles_set(particles, FIELD_PHASE, i, PHASE_WET);
+    particles_set(particles, FIELD_GRIP, i, 0);
     const struct coating coating = grain_coating(model, particles, i, 1);
-    set_field(particles, FIELD_EPSILON, i, coating.epsilon);
-    set_field(particles, FIELD_DAMPING, i, coating.damping);
+    particles_set(particles, FIELD_EPSILON, i, coating.epsilon);
+    particles_set(particles, FIELD_DAMPING, i, coating.damping);
 }
 
 static void start_piece(const struct reaping *reaping, size_t fragment, size_t p)

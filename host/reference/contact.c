@@ -2,13 +2,6 @@
 // at friction times F_n. A set grain grips instead, with a spring that holds up to the adhesion.
 #include "reference/internal.h"
 
-static void limit(double v[3], double longest)
-{
-    const double length = vector_length(v);
-    for (int k = 0; k < 3 && length > longest; k++)
-        v[k] *= longest / length;
-}
-
 // One grain against one collider.
 struct touch {
     struct nearest nearest;
@@ -76,10 +69,10 @@ static void press(const struct touch *touch, const struct pose *pose, const doub
         slide[axis] -= parting * normal[axis];
         shear[axis] += slide[axis] * elapsed - lifted * normal[axis];
     }
-    limit(shear, slip / stiffness);
+    vector_limit(shear, slip / stiffness);
     for (int axis = 0; axis < 3; axis++)
         friction[axis] = stiffness * shear[axis] + touch->damping * slide[axis];
-    limit(friction, slip);
+    vector_limit(friction, slip);
     for (int axis = 0; axis < 3; axis++)
         force[axis] += push * normal[axis] - friction[axis];
 }

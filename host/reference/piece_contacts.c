@@ -150,13 +150,6 @@ static bool touch_pieces(struct reference *reference)
     return !found.failed;
 }
 
-static void limit(double v[3], double longest)
-{
-    const double length = vector_length(v);
-    for (int k = 0; k < 3 && length > longest; k++)
-        v[k] *= longest / length;
-}
-
 // The contacts of a grain's body, over its mass.
 static double crowding(const struct reference *reference, size_t row)
 {
@@ -265,10 +258,10 @@ static void press(struct reference *reference, const struct touch *touch, const 
         slide[axis] -= parting * normal[axis];
         spring.stretch[axis] += slide[axis] * elapsed - lifted * normal[axis];
     }
-    limit(spring.stretch, law.friction * push / law.stiffness);
+    vector_limit(spring.stretch, law.friction * push / law.stiffness);
     for (int axis = 0; axis < 3; axis++)
         force[axis] = -law.stiffness * spring.stretch[axis] - law.damping * slide[axis];
-    limit(force, law.friction * push);
+    vector_limit(force, law.friction * push);
     for (int axis = 0; axis < 3; axis++)
         force[axis] += push * normal[axis];
 

@@ -90,12 +90,6 @@ silt_status water_soak(struct reference *reference, silt_error *error)
     return SILT_OK;
 }
 
-static void set_if_stored(const struct particles *state, enum field field, size_t i, double value)
-{
-    if (state->values[field])
-        *particles_row(state, field, i) = value;
-}
-
 void water_step(struct reference *reference)
 {
     const struct model *model = reference->model;
@@ -117,9 +111,9 @@ void water_step(struct reference *reference)
         else if (*phase == PHASE_WET)
             *phase = PHASE_SETTING;
         const struct coating coating = grain_coating(model, state, i, *water);
-        set_if_stored(state, FIELD_RADIUS, i, coating.radius);
-        set_if_stored(state, FIELD_MASS, i, coating.mass);
-        set_if_stored(state, FIELD_EPSILON, i, coating.epsilon);
-        set_if_stored(state, FIELD_DAMPING, i, coating.damping);
+        particles_set(state, FIELD_RADIUS, i, coating.radius);
+        particles_set(state, FIELD_MASS, i, coating.mass);
+        particles_set(state, FIELD_EPSILON, i, coating.epsilon);
+        particles_set(state, FIELD_DAMPING, i, coating.damping);
     }
 }

@@ -16,10 +16,7 @@ silt_status meshes_read(const tree *node, const struct file_keys *file, struct m
     }
     for (size_t i = 0; i < mesh->vertex_count; i++)
         file_to_scene(file, file->scale, mesh->vertices + 3 * i);
-    double low[3];
-    double high[3];
-    mesh_bounds(mesh, low, high);
-    *size = fmax(high[0] - low[0], fmax(high[1] - low[1], high[2] - low[2]));
+    *size = mesh_size(mesh);
     if (!(*size > 1e-30 && *size < 1e30))
         return REJECT(document_key(node, "scale"), error,
                       "a mesh that is %g across is out of range", *size);
