@@ -57,9 +57,6 @@ silt_status bodies_create(const struct assembly *assembly, double time, double d
 // Finds the bodies again, from the carriers' motion and the glue that holds now.
 silt_status bodies_regroup(struct bodies *bodies, const struct rig *rig,
                            const struct constraint_state *constraints, silt_error *error);
-// body_walks.c: sets the `laps`, `swell` and `endless` of the pieces, once their bodies are known.
-silt_status bodies_walk(struct bodies *bodies, const struct rig *rig,
-                        const struct constraint_state *constraints, silt_error *error);
 // Where a carrier is, in the copy of a periodic box that its body is in.
 void bodies_gathered(const struct bodies *bodies, const struct rig *rig, size_t carrier,
                      double position[3]);
@@ -71,3 +68,7 @@ void bodies_carry(struct bodies *bodies, const struct rig *rig, size_t carrier);
 // Copies the pieces' state to an assembly, and works out where its anchors are.
 void bodies_report(const struct bodies *bodies, struct assembly *assembly);
 void bodies_free(struct bodies *bodies);
+
+// body_walks.c: sets the `laps`, `swell` and `endless` of the pieces, once their bodies are known.
+silt_status bodies_walk(struct bodies *bodies, const struct rig *rig,
+                        const struct constraint_state *constraints, silt_error *error);

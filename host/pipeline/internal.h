@@ -260,10 +260,12 @@ silt_status pieces_prepare(struct pipeline *pipeline, size_t tabulated_steps, si
 silt_status pieces_upload(struct pipeline *pipeline, struct assembly *assembly, int64_t step,
                           silt_error *error);
 silt_status pieces_upload_paths(struct pipeline *pipeline, int64_t steps, silt_error *error);
+double pieces_device_bytes(const struct model *model);
+
+// piece_reading.c
 silt_status pieces_download(struct backend *backend, struct assembly *assembly, silt_error *error);
 silt_status pieces_add_to_totals(struct pipeline *pipeline, struct totals *totals,
                                  silt_error *error);
-double pieces_device_bytes(const struct model *model);
 
 // kernels.c
 // The build options of every program.
