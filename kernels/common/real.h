@@ -1,6 +1,6 @@
-// The `real` type that the physics is written over: one float in the GPU family, and eight in the
-// CPU family, whose compilers do not vectorise across work-items. Comparisons give a `mask`, and
-// `mask ? a : b` chooses lane by lane.
+// The `real` type that the physics is written over: one float in the GPU family, and eight or
+// sixteen in the CPU family, whose compilers do not vectorise across work-items. Comparisons give a
+// `mask`, and `mask ? a : b` chooses lane by lane.
 #pragma once
 
 // The tests override this for Oclgrind, which cannot run code that is inlined but not optimised.
@@ -96,12 +96,14 @@ typedef uint bits;
 
 typedef whole mask;
 
+// The place of the lowest bit that is set.
 #if defined(__clang__) && defined(__AVX2__)
 #define lowest_bit(x) ((uint)__builtin_ctz(x))
 #else
 #define lowest_bit(x) (31 - clz((x) & -(x)))
 #endif
 
+// Good to a few of the last bits, and only for positive numbers.
 #ifndef quick_rsqrt
 #define quick_rsqrt real_rsqrt
 #endif
