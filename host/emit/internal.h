@@ -66,6 +66,8 @@ static inline void model_up(const struct model *model, double up[3])
 
 // sketch.c
 silt_status source_check_room(const struct source *source, double count, silt_error *error);
+
+// emit.c
 // Makes `count` rows with positions to fill in, unless they could not fit in memory.
 silt_status source_reserve(const struct source *source, double count, silt_error *error);
 

@@ -3,9 +3,9 @@
 
 #include <fnmatch.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/draft.h"
+#include "base/files.h"
 #include "base/memory.h"
 
 silt_status series_open(struct series *series, const char *path, struct frame_range range,
@@ -129,14 +129,6 @@ silt_status series_name(const struct series *series, size_t index, const char *o
     return path->failed ? FAIL_MEMORY(error) : SILT_OK;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 silt_status series_guard(const struct series *series, const char *output, silt_error *error)
 {
     const char *slash = strrchr(output, '/');
@@ -147,13 +139,13 @@ silt_status series_guard(const struct series *series, const char *output, silt_e
     text_add(&index, "%s/" OBSERVABLES_NAME, text_string(&folder));
     struct stat found;
     const bool in_run = stat(text_string(&index), &found) == 0 ||
-                        is_same_file(text_string(&folder), series->list.path);
+                        file_is_same(text_string(&folder), series->list.path);
     const bool reserved = strcmp(name, OBSERVABLES_NAME) == 0 ||
                           strcmp(name, CHECKPOINT_NAME) == 0 ||
                           !fnmatch("frame_[0-9]*.h5", name, 0);
     text_free(&folder);
     text_free(&index);
-    if ((in_run && reserved) || is_same_file(output, series->list.path))
+    if ((in_run && reserved) || file_is_same(output, series->list.path))
         return FAIL(error, SILT_BAD_INPUT, "%s is the name of a run's own file; choose another",
                     output);
     return SILT_OK;
