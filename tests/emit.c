@@ -207,6 +207,29 @@ static void a_later_fill_gives_way_to_the_grains_that_are_there(void **state)
     silt_simulation_free(simulation);
 }
 
+// Method 2 alone jams in these: it leaves 107 grains out of the first, and shrinks the second's.
+static void no_method_of_packing_gives_fewer_or_smaller_grains_than_the_first(void **state)
+{
+    (void)state;
+    static const char *const scenes[] = {
+        "seed: 67\nemitters: [{type: box, min: [0, 0, 0], max: [2.3, 40, 90], radius: [0.1, 1]}]",
+        "seed: 26\ndomain: {min: [0, 0, 0], max: [4.2, 40, 2.05], periodic: [y]}\n"
+        "emitters: [{type: box, min: [0, 0, 0], max: [4.2, 40, 2.05], count: 50}]"};
+    for (size_t k = 0; k < LENGTH(scenes); k++) {
+        double radii[2] = {0, 0};
+        for (int method = 0; method < 2; method++) {
+            silt_simulation *simulation =
+                start(&ON_REFERENCE, STILL "packing: %d\n%s", method + 1, scenes[k]);
+            double *radius = read_field(simulation, "radius");
+            for (size_t i = 0; i < silt_simulation_count(simulation); i++)
+                radii[method] += radius[i];
+            free(radius);
+            silt_simulation_free(simulation);
+        }
+        assert_true(radii[0] > 0 && radii[1] >= radii[0]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -214,6 +237,7 @@ int main(void)
         cmocka_unit_test(a_fill_runs_through_a_periodic_face),
         cmocka_unit_test(a_shape_one_grain_thick_still_fills),
         cmocka_unit_test(equal_grains_do_not_jam_along_a_boxs_edges),
+        cmocka_unit_test(no_method_of_packing_gives_fewer_or_smaller_grains_than_the_first),
         cmocka_unit_test(lattices_have_their_density_and_touch_by_default),
         cmocka_unit_test(ranges_are_uniform_independent_and_seeded),
         ON_EVERY_BACKEND(temperature_is_exact_with_no_net_momentum),

@@ -5,8 +5,7 @@
 
 enum {
     SIZE_SAMPLES = 4096,
-    SHRINK_TRIES = 20,
-    FEW_GRAINS = 1000
+    SHRINK_TRIES = 20
 };
 
 silt_status fill_check_period(const struct source *source, int axis, double width,
@@ -122,6 +121,18 @@ static silt_status pack(const struct source *source, packer *method, const struc
     return SILT_OK;
 }
 
+// Close to jamming, luck decides. No method may give fewer or smaller grains than the first, since
+// scenes name particles by their ids.
+static silt_status pack_surely(const struct source *source, const struct shape *shape,
+                               double radius, bool *left_out, size_t *missing, silt_error *error)
+{
+    packer *method = source_packer(source);
+    TRY(pack(source, method, shape, radius, left_out, missing, error));
+    return *missing && method != packing_relax_first
+               ? pack(source, packing_relax_first, shape, radius, left_out, missing, error)
+               : SILT_OK;
+}
+
 static silt_status reject_count(const struct source *source, double fills, silt_error *error)
 {
     return REJECT(document_key(source->emitter->node, "count"), error,
@@ -133,18 +144,12 @@ static silt_status fill(const struct source *source, const struct shape *shape, 
 {
     const bool sized = given(emitter_largest_radius(source->emitter));
     double radius = sized ? NAN : radius_that_fills(shape, (double)source->particles->count);
-    packer *method = source_packer(source);
     size_t missing = 0;
-    TRY(pack(source, method, shape, radius, left_out, &missing, error));
+    TRY(pack_surely(source, shape, radius, left_out, &missing, error));
     for (int tries = 0; !sized && missing && tries < SHRINK_TRIES; tries++) {
         radius *= 0.97;
-        TRY(pack(source, method, shape, radius, left_out, &missing, error));
+        TRY(pack_surely(source, shape, radius, left_out, &missing, error));
     }
-    // Close to jamming, luck decides. A count that the first method fits is never refused, and that
-    // method is a little better at shapes that are a few grains across.
-    if (missing && method != packing_relax_first &&
-        (given(source->emitter->count) || source->particles->count <= FEW_GRAINS))
-        TRY(pack(source, packing_relax_first, shape, radius, left_out, &missing, error));
     if (missing && given(source->emitter->count))
         return reject_count(source, (double)(source->particles->count - missing), error);
     const size_t buried = overlap_with_colliders(source->emission->model, source->batch->at,

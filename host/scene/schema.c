@@ -216,7 +216,7 @@ static const struct key SCENE_KEYS[] = {
     {"silt", KEY_INTEGER, offsetof(struct OWNER, version), "The version of the scene format: 1.",
         AT_LEAST(1), .required = true},
     {KEY(seed, KEY_INTEGER), "Seeds every random draw.", "0", BETWEEN(0, 9007199254740991.0)},
-    {KEY(packing, KEY_INTEGER), "The method of random packing. 2 is about ten times as fast as 1, and puts the grains in other places. "
+    {KEY(packing, KEY_INTEGER), "The method of random packing. 2 is about ten times as fast as 1, and puts the grains in other places. Now and then it fits a few more. "
         "It is 2 unless given, and a resumed run keeps its own.", NULL, BETWEEN(1, 2)},
     {KEY(time, KEY_BLOCK), "How long, and how finely.", .block = &TIME_BLOCK, .required = true},
     {KEY(integrator, KEY_CHOICE), "Velocity Verlet, or Houdini's semi-implicit Euler.", "verlet", NAMES("verlet", "euler")},
