@@ -1,10 +1,10 @@
-// With no pair force, a step is a sweep over more planes than a processor's own prefetcher follows
-// well. So the CPU family asks for them ahead of time.
+// A step is a sweep over more planes than the prefetcher of a processor follows well. So the CPU
+// family asks for them ahead of time.
 #pragma once
 
 #include "common/state.h"
 
-#if CPU_FAMILY && defined(__clang__) && defined(__AVX2__) && !PAIRS
+#if CPU_FAMILY && defined(__clang__) && defined(__AVX2__)
 
 enum {
     SLOTS_AHEAD = 64
@@ -25,6 +25,23 @@ INLINE void fetch_ahead(constant struct constants *c, global uint *state, uint i
     fetch_field(c, state, FIELD_POSITION, 3 + TILE_PLANES, i);
     fetch_field(c, state, FIELD_VELOCITY, 3, i);
     fetch_field(c, state, FIELD_MASS, 1, i);
+    if (PAIRS) {
+        fetch_field(c, state, FIELD_FORCE, 3, i);
+        fetch_field(c, state, FIELD_RADIUS, 1, i);
+        fetch_field(c, state, FIELD_DAMPING, 1, i);
+        fetch_field(c, state, FIELD_VISCOSITY, 1, i);
+        fetch_field(c, state, FIELD_SHEAR, 2, i);
+        prefetch_line(PLANE(state, c->kick_plane) + i + SLOTS_AHEAD);
+    }
+    if (DRYING) {
+        fetch_field(c, state, FIELD_ID, 1, i);
+        fetch_field(c, state, FIELD_SPECIES, 1, i);
+        fetch_field(c, state, FIELD_WATER, 1, i);
+        fetch_field(c, state, FIELD_GRAIN_RADIUS, 1, i);
+        fetch_field(c, state, FIELD_EPSILON, 1, i);
+        fetch_field(c, state, FIELD_PHASE, 1, i);
+        fetch_field(c, state, FIELD_GRIP, 1, i);
+    }
     if (AIR) {
         fetch_field(c, state, FIELD_AIRRESIST, 1, i);
         fetch_field(c, state, FIELD_TARGETV, 3, i);
