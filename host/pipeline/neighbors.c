@@ -11,10 +11,12 @@ enum {
     UNPAIRED = MOST_LEVELS
 };
 
-// The margin round the list's range. A wider one lists more pairs, and rebuilds less often.
+// The margin round the list's range. A wider one lists more pairs and rebuilds less often, which
+// pays where a pair costs little.
 static double skin_for(const struct model *model, double radius)
 {
-    return 2 * radius * fmax(0.24, 0.135 * model->list_range);
+    const bool dear_pairs = model_uses(model, FIELD_DAMPING) || model->needs.pieces;
+    return 2 * radius * fmax(dear_pairs ? 0.24 : 0.33, 0.135 * model->list_range);
 }
 
 // The room that a row takes among like grains in a dense packing.
